@@ -1,0 +1,1 @@
+sources += threads/thread.c threads/thread.h

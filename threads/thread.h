@@ -1,0 +1,14 @@
+/* threads/thread.h: named threads that count against their starter's heap. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Address space only: pages are touched as they are needed. Sanitizers make frames several times larger. */
+#define THREAD_STACK_BYTES ((size_t)(TABLOOP_SANITIZED ? 64 : 16) << 20)
+
+struct thread;
+
+/* The new thread has all signals blocked but those of a crash. */
+struct thread *thread_start(const char *name, void (*run)(void *data), void *data, GError **error);
+void thread_join(struct thread *thread); /* frees it; accepts NULL */
