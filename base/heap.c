@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Threads settle up in batches, which keeps the atomic add off the path of most allocations. */
 enum { BATCH_BYTES = 32 * 1024 };
