@@ -1,0 +1,1 @@
+sources += tab/image/image.h

@@ -1,0 +1,1 @@
+sources += tab/text/font.h tab/text/shape.h

@@ -1,0 +1,28 @@
+/* tab/image/image.h: a PNG, JPEG, GIF, WebP or SVG file. Its size comes from the header, its pixels on demand.
+ * An image is immutable and reference-counted, so any thread may use it. */
+#pragma once
+
+#include "base/str.h"
+
+struct image;
+
+enum image_format { IMAGE_PNG, IMAGE_JPEG, IMAGE_GIF, IMAGE_WEBP, IMAGE_SVG };
+
+/* The natural dimensions, in CSS pixels. A bitmap has all three; an SVG image may lack any. */
+struct image_size {
+    float width, height; /* negative if there is none */
+    float ratio;         /* width / height; 0 if there is none */
+};
+
+/* A bitmap is known by its first bytes, and SVG by `mime_type` alone, which may be NULL. Keeps a reference to `bytes`.
+ * Fails on another format, a broken header, or more pixels than the limit. */
+struct image *image_new(GBytes *bytes, const char *mime_type, GError **error);
+struct image *image_ref(struct image *image);
+void image_unref(struct image *image); /* accepts NULL */
+
+enum image_format image_format(const struct image *image);
+struct image_size image_size(const struct image *image);
+GBytes *image_bytes(const struct image *image); /* borrowed */
+
+/* A bitmap's first frame, upright, as a cairo image surface that the image keeps. NULL if it can't be decoded. */
+struct _cairo_surface *image_pixels(struct image *image);
