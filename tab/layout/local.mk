@@ -1,0 +1,1 @@
+sources += tab/layout/box.h tab/layout/layout.h

@@ -1,0 +1,171 @@
+/* tab/layout/box.h: the box tree and the results of layout. Whoever holds the page lock.
+ *
+ * Boxes belong to their layout tree. Read them after layout_tree_update(), and keep no pointer past a change to the
+ * DOM or to styles. Lengths are CSS pixels, in steps of 1/64. */
+#pragma once
+
+#include "base/str.h"
+
+struct computed_style;
+struct font;
+struct node;
+
+/* No box is deeper than this, so a walk of the tree may recurse. Deeper elements get no box. */
+enum { BOX_MAX_DEPTH = 640 };
+
+struct point {
+    double x, y;
+};
+
+struct rect {
+    double x, y, width, height;
+};
+
+/* In the order of CSS: top, right, bottom, left. */
+union edges {
+    struct {
+        float top, right, bottom, left;
+    };
+    float side[4];
+};
+
+/* x' = a x + c y + e, and y' = b x + d y + f: the layout of a cairo_matrix_t. */
+struct matrix {
+    double a, b, c, d, e, f;
+};
+
+enum box_type {
+    BOX_TEXT,       /* drawn by fragments of its container */
+    BOX_LINE_BREAK, /* <br> */
+    BOX_INLINE,     /* drawn by fragments of its container */
+    BOX_BLOCK,      /* any block container: the viewport, an inline block, a list item, a caption, a marker */
+    BOX_FLEX,
+    BOX_GRID,
+    BOX_REPLACED, /* has no children: an image, <svg>, <iframe>, <canvas>, a checkbox, a slider, a progress bar */
+    BOX_TABLE,    /* covers its captions too; box_table_grid_rect() is where its background and border go */
+    BOX_TABLE_SECTION,
+    BOX_TABLE_ROW,
+    BOX_TABLE_CELL,
+    BOX_TABLE_COLUMN, /* or a group of them */
+};
+
+enum box_role {
+    ROLE_NODE,      /* the one box of `node` */
+    ROLE_VIEWPORT,  /* the root; `node` is the document */
+    ROLE_ANONYMOUS, /* draws nothing of its own; `node` is NULL */
+    ROLE_BEFORE,    /* for this role and the rest, `node` is the element that it belongs to */
+    ROLE_AFTER,
+    ROLE_MARKER,
+    ROLE_BACKDROP,
+    ROLE_GENERATED, /* text or an image from `content`, or alternative text */
+    ROLE_CONTROL,   /* the inner block of a form control, and its text */
+};
+
+enum fragment_type {
+    FRAGMENT_LINE,   /* a line box; the fragments up to the next one lie on it */
+    FRAGMENT_INLINE, /* the border box of one piece of an inline box, ahead of its contents */
+    FRAGMENT_TEXT,   /* a run in one font and direction, from ascent to descent; empty for a <br> */
+    FRAGMENT_ATOMIC, /* stands for an inline block or a replaced box, which has its own geometry */
+    FRAGMENT_BULLET, /* the bounds of the disc, circle, square or triangle that `list-style-type` names */
+};
+
+/* Measured from the border box of the block that holds it, with relative positioning applied. */
+struct fragment {
+    struct box *box; /* for a line, the block */
+    struct rect rect;
+    struct str text;     /* as drawn: white space collapsed and case transformed */
+    uint32_t offset;     /* of `text` in box_text() */
+    float baseline;      /* below rect.y */
+    float justification; /* to add to the style's word spacing */
+    uint8_t type;
+    bool rtl : 1;
+    bool has_left_edge : 1; /* of an inline box: this piece has the left border and padding */
+    bool has_right_edge : 1;
+    bool is_hidden : 1;    /* cut off by an ellipsis: it has geometry, but is not drawn */
+    bool is_synthetic : 1; /* an ellipsis or a hyphen, which is no part of box_text() */
+};
+
+struct box {
+    struct box *parent, *first_child, *next; /* flex and grid items stand in `order` */
+    /* The box that `rect` is measured from, and that scrolls and clips this one: the nearest ancestor that is not
+     * BOX_INLINE or, for an absolute or fixed box, the nearest such at or above its containing block. */
+    struct box *container;
+    struct node *node;
+    const struct computed_style *style; /* text has its parent's */
+
+    /* The border box, from the container's border box, with relative positioning but before scrolling, sticky
+     * positioning and transforms. For BOX_INLINE, the bounds of its fragments; for text, nothing. */
+    struct rect rect;
+
+    uint8_t type; /* enum box_type */
+    uint8_t role; /* enum box_role */
+    uint16_t depth;
+    bool is_inline_level : 1; /* sits on a line, where a fragment stands for it */
+    bool is_floating : 1;
+    bool is_out_of_flow : 1; /* absolute or fixed */
+    bool is_fixed : 1;       /* does not move when its container, the viewport, scrolls */
+    bool is_sticky : 1;
+    bool is_flex_or_grid_item : 1;
+    bool has_transform : 1;
+    bool clips_x : 1; /* at its padding box; false where `overflow` went to the viewport */
+    bool clips_y : 1;
+    bool is_scroll_container : 1;
+    bool has_collapsed_borders : 1; /* a table or a part of one: draw box_collapsed_borders() in place of its own */
+    bool has_inline_content : 1;    /* its children are laid out in lines */
+    bool is_clamped_away : 1;       /* follows the last line that `line-clamp` allows */
+
+    union edges margin, border, padding; /* as used */
+
+    uint32_t fragment_count;
+    struct fragment *fragments; /* line by line; within a line, in tree order */
+};
+
+/* One stretch of a collapsed table's borders, measured from the table's border box. */
+struct collapsed_border {
+    struct rect rect;
+    const struct computed_style *style; /* the winner, whose border on `side` gives the colour and the line style */
+    uint8_t side;
+};
+
+struct font *box_font(const struct box *box);
+struct str box_text(const struct box *text_box); /* all that its fragments are cut from */
+
+/* From the box's own border box. */
+struct rect box_padding_rect(const struct box *box);
+struct rect box_content_rect(const struct box *box);
+struct rect box_table_grid_rect(const struct box *table);
+/* The legend that interrupts a fieldset's top border, or NULL. That border is centred on the legend. */
+struct box *box_rendered_legend(const struct box *fieldset);
+
+/* The border box together with all that shows outside it of the boxes that it is the container of, directly or not,
+ * with their transforms. Shadows, outlines and glyphs' overhang are left out. Cached. */
+struct rect box_overflow_rect(struct box *box);
+
+/* What can be scrolled to, from the border box; it holds the padding box. Its size is scrollWidth by scrollHeight. */
+struct rect box_scrollable_rect(struct box *box);
+struct point box_scroll_offset(struct box *box);          /* always within range; x is negative in right-to-left */
+bool box_scroll_to(struct box *box, struct point offset); /* clamps; true if it moved */
+
+struct point box_sticky_offset(struct box *box); /* at the present scroll offsets */
+
+/* `transform`, `translate`, `rotate` and `scale` about their origin, flattened; from the box's border box to itself. */
+struct matrix box_transform(const struct box *box);
+/* From the box's border box to its container's, with scrolling, sticky positioning and the transform. */
+struct matrix box_to_container(struct box *box);
+struct matrix box_to_viewport(struct box *box);
+
+/* Appends a `struct rect` in the viewport's coordinates for each piece of the box, as getClientRects() does. */
+void box_client_rects(struct box *box, GArray *rects);
+struct rect box_bounding_client_rect(struct box *box);
+
+const struct collapsed_border *box_collapsed_borders(const struct box *table, size_t *count); /* weakest first */
+const double *box_grid_tracks(const struct box *grid, bool columns, size_t *count);           /* their used sizes */
+/* The used top, right, bottom and left of a positioned box. */
+union edges box_used_insets(const struct box *box);
+
+static const struct matrix MATRIX_IDENTITY = { 1, 0, 0, 1, 0, 0 };
+
+struct matrix matrix_then(struct matrix first, struct matrix second);
+struct point matrix_map_point(struct matrix matrix, struct point point);
+struct rect matrix_map_rect(struct matrix matrix, struct rect rect); /* the bounds of the result */
+struct rect rect_union(struct rect a, struct rect b);                /* an empty rectangle counts too */
