@@ -1,0 +1,1 @@
+sources += tab/css/computed.h tab/css/keywords.def tab/css/values.h
