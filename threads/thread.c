@@ -7,10 +7,13 @@
 #include <signal.h>
 #include <sys/prctl.h>
 
+_Thread_local struct trace *thread_trace;
+
 struct thread {
     pthread_t handle;
     char name[16];
     struct heap *heap;
+    struct trace *trace;
     void (*run)(void *data);
     void *data;
 };
@@ -20,6 +23,7 @@ static void *thread_main(void *data)
     struct thread *thread = data;
     prctl(PR_SET_NAME, thread->name);
     heap_enter(thread->heap);
+    thread_trace = thread->trace;
     thread->run(thread->data);
     heap_enter(NULL);
     return NULL;
@@ -47,7 +51,7 @@ static int create(struct thread *thread)
 struct thread *thread_start(const char *name, void (*run)(void *data), void *data, GError **error)
 {
     struct thread *thread = g_new(struct thread, 1);
-    *thread = (struct thread){ .heap = heap_current(), .run = run, .data = data };
+    *thread = (struct thread){ .heap = heap_current(), .trace = thread_trace, .run = run, .data = data };
     g_strlcpy(thread->name, name, sizeof thread->name);
     int failure = create(thread);
     if (!failure)

@@ -1,4 +1,4 @@
-/* threads/thread.h: named threads that count against their starter's heap. */
+/* threads/thread.h: named threads that share their starter's heap and trace. */
 #pragma once
 
 #include <glib.h>
@@ -8,6 +8,9 @@
 #define THREAD_STACK_BYTES ((size_t)(TABLOOP_SANITIZED ? 64 : 16) << 20)
 
 struct thread;
+
+/* Where this thread records; tab/trace sets and reads it. */
+extern _Thread_local struct trace *thread_trace;
 
 /* The new thread has all signals blocked but those of a crash. */
 struct thread *thread_start(const char *name, void (*run)(void *data), void *data, GError **error);

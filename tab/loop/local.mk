@@ -1,0 +1,1 @@
+sources += tab/loop/chooser.h tab/loop/loop.h

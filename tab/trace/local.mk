@@ -1,0 +1,1 @@
+sources += tab/trace/clock.h tab/trace/kinds.def tab/trace/trace.h
