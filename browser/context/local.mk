@@ -1,0 +1,1 @@
+sources += browser/context/context.h
