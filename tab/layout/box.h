@@ -6,7 +6,7 @@
 
 #include "base/str.h"
 
-struct computed_style;
+struct css_style;
 struct font;
 struct node;
 
@@ -70,7 +70,7 @@ enum fragment_type {
 };
 
 /* Measured from the border box of the block that holds it, with relative positioning applied. */
-struct fragment {
+struct box_fragment {
     struct box *box; /* for a line, the block */
     struct rect rect;
     struct str text;     /* as drawn: white space collapsed and case transformed */
@@ -91,7 +91,7 @@ struct box {
      * BOX_INLINE or, for an absolute or fixed box, the nearest such at or above its containing block. */
     struct box *container;
     struct node *node;
-    const struct computed_style *style; /* text has its parent's */
+    const struct css_style *style; /* text has its parent's */
 
     /* The border box, from the container's border box, with relative positioning but before scrolling, sticky
      * positioning and transforms. For BOX_INLINE, the bounds of its fragments; for text, nothing. */
@@ -117,13 +117,13 @@ struct box {
     union edges margin, border, padding; /* as used */
 
     uint32_t fragment_count;
-    struct fragment *fragments; /* line by line; within a line, in tree order */
+    struct box_fragment *fragments; /* line by line; within a line, in tree order */
 };
 
 /* One stretch of a collapsed table's borders, measured from the table's border box. */
 struct collapsed_border {
     struct rect rect;
-    const struct computed_style *style; /* the winner, whose border on `side` gives the colour and the line style */
+    const struct css_style *style; /* the winner, whose border on `side` gives the colour and the line style */
     uint8_t side;
 };
 
