@@ -1,0 +1,1 @@
+sources += tab/web/css/module.h tab/web/css/sheets.h
