@@ -7,9 +7,9 @@
 #include "tab/css/computed.h"
 #include "tab/css/media.h"
 
-struct dom_document;
-struct dom_element;
-struct dom_node;
+struct document;
+struct element;
+struct node;
 struct css_sheet;
 
 struct css_font_units {
@@ -20,12 +20,12 @@ struct css_font_units {
 struct css_hooks {
     /* `element->style` is already the new style, or NULL. Called for parents first, and for every new style object,
      * even with CSS_CHANGE_NONE. Not called for removed elements, nor for those below one that became display: none. */
-    void (*style_changed)(void *data, struct dom_element *element, enum css_change change);
+    void (*style_changed)(void *data, struct element *element, enum css_change change);
     /* A clean engine has got work to do: the page wants a frame. */
     void (*needs_update)(void *data);
     struct css_font_units (*font_units)(void *data, const struct css_font *font);
     /* The content box of a query container at its last layout; false if it has no box. */
-    bool (*container_size)(void *data, struct dom_element *element, float *width, float *height);
+    bool (*container_size)(void *data, struct element *element, float *width, float *height);
 };
 
 struct css_font_face {
@@ -51,7 +51,7 @@ void css_warm_up(void);
 struct css_engine;
 
 /* Borrows the document and the hooks. */
-struct css_engine *css_engine_new(struct dom_document *document, const struct css_media *media,
+struct css_engine *css_engine_new(struct document *document, const struct css_media *media,
                                   const struct css_hooks *hooks, void *data);
 void css_engine_free(struct css_engine *engine); /* accepts NULL; drops every element's style */
 
@@ -62,7 +62,7 @@ void css_engine_set_media(struct css_engine *engine, const struct css_media *med
 void css_engine_fonts_changed(struct css_engine *engine);
 
 /* Sets the sheets of a document or a shadow root, in cascade order. Takes a reference to each. */
-void css_engine_set_sheets(struct css_engine *engine, struct dom_node *scope, struct css_sheet *const *sheets,
+void css_engine_set_sheets(struct css_engine *engine, struct node *scope, struct css_sheet *const *sheets,
                            size_t count);
 
 bool css_engine_needs_update(const struct css_engine *engine);
@@ -75,7 +75,7 @@ bool css_engine_check_containers(struct css_engine *engine);
 
 /* The style of any connected element, even under display: none, from an engine that is up to date. NULL if it is not
  * in the flat tree. The caller owns the reference. */
-const struct css_style *css_engine_style_for(struct css_engine *engine, struct dom_element *element,
+const struct css_style *css_engine_style_for(struct css_engine *engine, struct element *element,
                                              enum css_pseudo pseudo);
 
 /* The `const struct css_font_face *` of all active @font-face rules, as of the last update and valid until the next.

@@ -3,8 +3,8 @@
 
 #include "base/str.h"
 
-struct dom_node;
-struct dom_element;
+struct node;
+struct element;
 
 /* A parsed selector list. It belongs to no document, so it may be cached by its text. */
 struct css_query;
@@ -13,13 +13,13 @@ struct css_query *css_query_new(struct str text); /* NULL if the text is no vali
 void css_query_free(struct css_query *query);     /* accepts NULL */
 
 /* `scope` is what :scope means: an element, a document, a fragment, or NULL for the root element. */
-bool css_query_matches(const struct css_query *query, struct dom_element *element, struct dom_node *scope);
+bool css_query_matches(const struct css_query *query, struct element *element, struct node *scope);
 
 /* The first matching descendant of `root` in tree order, or NULL. */
-struct dom_element *css_query_first(const struct css_query *query, struct dom_node *root);
+struct element *css_query_first(const struct css_query *query, struct node *root);
 
 /* Appends each matching descendant of `root`, in tree order and without a reference. */
-void css_query_all(const struct css_query *query, struct dom_node *root, GPtrArray *elements);
+void css_query_all(const struct css_query *query, struct node *root, GPtrArray *elements);
 
 /* The nearest inclusive ancestor that matches, or NULL. */
-struct dom_element *css_query_closest(const struct css_query *query, struct dom_element *element);
+struct element *css_query_closest(const struct css_query *query, struct element *element);
