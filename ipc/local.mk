@@ -1,0 +1,4 @@
+sources += \
+	ipc/channel.h \
+	ipc/frame.h \
+	ipc/json.h

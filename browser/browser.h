@@ -1,0 +1,21 @@
+/* browser/browser.h: the browser process's event loop, its launcher and its tabs. One thread. */
+#pragma once
+
+#include "browser/options.h"
+
+struct browser;
+struct event_base;
+
+enum browser_use {
+    BROWSER_FEW_TABS,  /* each tab sets up only what it turns out to need */
+    BROWSER_MANY_TABS, /* the launcher warms everything first, and tabs share it */
+};
+
+/* Forks the launcher, so call it before any thread starts. `options` is borrowed. */
+struct browser *browser_new(const struct options *options, enum browser_use use, GError **error);
+void browser_free(struct browser *browser); /* ends its tabs; accepts NULL */
+
+struct event_base *browser_event_base(struct browser *browser);
+
+/* Runs the event loop until a callback sets `*done`. Never from inside a callback. */
+void browser_run_until(struct browser *browser, const bool *done);
