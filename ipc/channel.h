@@ -9,8 +9,6 @@
 struct event_base;
 struct ipc_channel;
 
-typedef void ipc_handler(void *data, const struct ipc_message *message);
-
 enum ipc_backlog {
     IPC_BACKLOG_QUEUES, /* the browser's end: a sender never waits */
     IPC_BACKLOG_BLOCKS, /* a tab's end: a sender waits for room in the socket */
@@ -21,6 +19,9 @@ struct ipc_channel *ipc_channel_new(struct event_base *base, int fd, enum ipc_ba
                                     void (*on_close)(void *data, const GError *error), void *data);
 /* Fails the calls that still wait. May be called from the channel's own callbacks; accepts NULL. */
 void ipc_channel_free(struct ipc_channel *channel);
+
+/* Stops reading and sending, fails the calls that wait with this error, and wakes any sender. No `on_close` follows. */
+void ipc_channel_close(struct ipc_channel *channel, int code, const char *text);
 
 /* Calls and events go to the handler with the longest `prefix` of their method, such as "Context.". Both `prefix`
  * and `data` must last as long as the channel reads. A call that nobody handles gets IPC_ERROR_NO_METHOD. */

@@ -43,3 +43,8 @@ struct ipc_message *ipc_message_copy(const struct ipc_message *message);
 
 /* False, with its message as the error, if `reply` is an IPC_ERROR. */
 bool ipc_reply_ok(const struct ipc_message *reply, GError **error);
+
+typedef void ipc_handler(void *data, const struct ipc_message *message);
+
+/* Calls `handler` (may be NULL) with an IPC_ERROR made on the spot. */
+void ipc_deliver_error(ipc_handler *handler, void *data, int code, const char *text);

@@ -68,3 +68,6 @@ void json_open_object(GString *out, const char *key);
 void json_close_object(GString *out);
 void json_open_array(GString *out, const char *key);
 void json_close_array(GString *out);
+
+/* How many leading bytes are printable ASCII that a JSON string holds unescaped. */
+size_t json_plain_length(struct str text);

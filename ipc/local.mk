@@ -1,4 +1,4 @@
 sources += \
-	ipc/channel.h \
-	ipc/frame.h \
-	ipc/json.h
+	ipc/channel.c ipc/channel.h \
+	ipc/frame.c ipc/frame.h \
+	ipc/json.h ipc/json_read.c ipc/json_write.c
