@@ -1,1 +1,1 @@
-sources += tab/image/image.h
+sources += tab/image/image.h tab/image/encode.h

@@ -1,0 +1,1 @@
+sources += tab/paint/paint.h tab/paint/raster.h
