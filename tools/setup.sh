@@ -3,9 +3,9 @@
 
 build_packages=(
     build-essential autoconf automake pkg-config cmake dpkg-dev debian-archive-keyring python3
-    ca-certificates libglib2.0-dev libevent-dev libcurl4-openssl-dev libssl-dev libicu-dev libpsl-dev
+    ca-certificates libglib2.0-dev libevent-dev libcurl4-openssl-dev libicu-dev libpsl-dev
     libcairo2-dev libharfbuzz-dev libfreetype-dev libfontconfig-dev libpng-dev libjpeg62-turbo-dev
-    libwebp-dev libgif-dev libjansson-dev libwslay-dev libseccomp-dev fonts-liberation fonts-dejavu-core
+    libwebp-dev libgif-dev libexpat1-dev libwslay-dev libseccomp-dev fonts-liberation fonts-dejavu-core
 )
 test_packages=(libgtest-dev openssl haproxy fonts-noto-cjk fonts-noto-color-emoji)
 lint_packages=(clang-format clang-tidy shellcheck)

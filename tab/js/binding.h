@@ -114,6 +114,9 @@ struct js_interface {
     void (*prepare)(JSContext *ctx, JSValueConst constructor, JSValueConst prototype);
     unsigned flags;
     const void *data; /* yours */
+    /* For structured cloning, if it can be: an object's state as bytes, and a new object from them. */
+    GBytes *(*serialize)(void *self);
+    JSValue (*deserialize)(JSContext *ctx, GBytes *bytes);
 };
 
 /* More members for an interface that another module declares, or for each that shares a mixin.
@@ -130,6 +133,7 @@ struct js_module {
     /* Globals that are data properties, made on first use by `get` or `script`: ReadableStream, Image, Intl. */
     const struct js_member *globals;
     size_t state_size; /* see js_scope_state() */
+    bool is_eager;     /* `init` runs as the scope starts, to observe a document before it is parsed */
     void (*init)(struct js_scope *scope, void *state);
     void (*fini)(struct js_scope *scope, void *state); /* must run no script */
     void (*realm_created)(JSContext *ctx);             /* keep it cheap: each realm pays */

@@ -24,6 +24,7 @@ struct js_scope {
 
 /* `global` is a zeroed g_malloc() block that starts with a js_object. The scope's last reference frees it. */
 struct js_scope *js_scope_new(struct js_engine *engine, struct js_object *global);
+void js_scope_start(struct js_scope *scope); /* once the global is ready: starts the eager modules, in order */
 struct js_scope *js_scope_ref(struct js_scope *scope);
 void js_scope_unref(struct js_scope *scope);
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/atom.h"
+#include "tab/dom/exception.h"
 
 #include <quickjs.h>
 
@@ -68,7 +69,7 @@ bool js_dict_enum(JSContext *ctx, JSValueConst dict, const char *name, const cha
 void js_put(JSContext *ctx, JSValueConst object, const char *name, JSValue value);
 void js_push(JSContext *ctx, JSValueConst array, JSValue value);
 
-/* To throw one, use JS_ThrowDOMException(ctx, "NotFoundError", format, ...). */
+JSValue js_throw_dom(JSContext *ctx, enum dom_exception exception, const char *format, ...) G_GNUC_PRINTF(3, 4);
 JSValue js_new_dom_exception(JSContext *ctx, const char *name, const char *message);
 
 /* A promise that C settles later. Settling it frees it; a zeroed one is settled. Reactions run at the next

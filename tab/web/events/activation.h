@@ -5,11 +5,11 @@
 
 /* What activation_prepare() keeps until the listeners have run, such as a checkbox's old state. */
 struct activation_memo {
-    struct dom_node *node;
+    struct node *node;
     unsigned bits;
 };
 
-bool activation_applies(const struct dom_node *node);
-void activation_prepare(struct dom_node *node, struct activation_memo *memo);
+bool activation_applies(const struct node *node);
+void activation_prepare(struct node *node, struct activation_memo *memo);
 /* Follows every activation_prepare(): runs the behaviour, or undoes the preparation if the event is EVENT_CANCELED. */
-void activation_finish(struct dom_node *node, struct js_event *event, struct activation_memo *memo);
+void activation_finish(struct node *node, struct js_event *event, struct activation_memo *memo);

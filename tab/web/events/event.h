@@ -3,7 +3,7 @@
 
 #include "tab/web/events/target.h"
 
-struct dom_node;
+struct node;
 
 enum js_event_flags {
     EVENT_BUBBLES = 1 << 0,
@@ -67,10 +67,10 @@ JSContext *js_event_context(const struct js_event *event);                /* for
 /* These give false if the event was cancelled, and take the caller's reference to it; a NULL event gives true.
  * Microtasks run after each listener unless script is on the stack. */
 bool js_dispatch(void *target, void *event);
-bool js_dispatch_at_node(struct dom_node *node, void *event);
+bool js_dispatch_at_node(struct node *node, void *event);
 /* At a window, with its document as `target`: "load", "pageshow" and "unload". */
 bool js_dispatch_for_document(void *window, void *event);
 
 /* Fire a plain trusted Event. They cost nothing if nobody listens. */
 bool js_fire(void *target, atom type, unsigned flags);
-bool js_fire_at_node(struct dom_node *node, atom type, unsigned flags);
+bool js_fire_at_node(struct node *node, atom type, unsigned flags);

@@ -3,7 +3,7 @@
 
 #include "tab/js/binding.h"
 
-struct dom_document;
+struct document;
 struct js_event;
 
 /* The start of every object whose interface inherits from EventTarget, a node's binding included. */
@@ -34,4 +34,4 @@ JSValue js_handler_get(struct js_call *call);
 JSValue js_handler_set(struct js_call *call);
 
 /* Makes attributes such as onclick="…" work in a document that has a window. */
-void js_handlers_observe(struct dom_document *document);
+void js_handlers_observe(struct document *document);
