@@ -53,6 +53,7 @@ struct str url_without_fragment(const struct url *url);
 int url_effective_port(const struct url *url);
 /* Whether it is https, or names this machine. */
 bool url_is_trustworthy(const struct url *url);
+bool url_is_loopback(const struct url *url);
 bool url_host_is_address(struct str host);
 
 static inline bool url_is_special(const struct url *url)
@@ -79,6 +80,8 @@ enum url_escapes {
 
 void url_percent_encode(GString *out, struct str bytes, enum url_escapes escapes);
 void url_percent_decode(GString *out, struct str text);
+/* Appends page text with each lone surrogate replaced by U+FFFD. */
+void append_scalar_values(GString *out, struct str text);
 
 /* application/x-www-form-urlencoded. url_form_next() takes a pair off the front of `rest`, as decoded bytes. */
 void url_form_append(GString *out, struct str name, struct str value);

@@ -1,7 +1,7 @@
 /* tab/net/decode.h: the web's encodings (https://encoding.spec.whatwg.org/). Any thread; a decoder, one at a time. */
 #pragma once
 
-#include "base/str.h"
+#include "base/url/url.h"
 #include "tab/net/mime.h"
 
 /* Compare these by address. */
@@ -33,6 +33,3 @@ bool decoder_write(struct decoder *decoder, struct str bytes, bool is_last, GStr
 
 /* All at once. A NUL follows the text, which is never NULL. A NULL `encoding` means UTF-8. */
 GBytes *decode_all(struct str bytes, const struct encoding *encoding, enum decoder_bom bom);
-
-/* Appends page text with each lone surrogate replaced by U+FFFD. */
-void append_scalar_values(GString *out, struct str text);

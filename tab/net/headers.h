@@ -26,3 +26,11 @@ char *headers_get_joined(const struct headers *headers, const char *name); /* al
 bool http_is_token(struct str text);
 bool http_is_header_value(struct str text);
 struct str http_trim(struct str text);
+/* Takes the next trimmed, non-empty item off the front of a list with commas. */
+bool http_next_item(struct str *rest, struct str *item);
+bool http_list_has(const char *list, const char *item); /* ignores case; accepts a NULL list */
+int64_t http_parse_date(struct str text);               /* seconds since 1970; INT64_MIN if it is no date */
+
+/* Script and JSON see each byte of a header as the character of that number. */
+char *http_bytes_to_text(const char *bytes);
+char *http_text_to_bytes(struct str text); /* NULL if it holds a NUL or a character above U+00FF */
