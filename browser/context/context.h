@@ -2,16 +2,14 @@
  * It also reads local files for them. Browser process, main thread only. */
 #pragma once
 
-#include "base/str.h"
-
-#include <jansson.h>
+#include "ipc/channel.h"
 
 /* As the command line gives them. All may be NULL, and are copied. */
 struct context_options {
     const char *http_threads;         /* --http-threads N|per-request */
     char *const *headers;             /* --header 'Name: value'; ends with NULL */
     const char *ca_file;              /* --ca-file */
-    const char *network;              /* --network slow-4g|fast-4g */
+    const char *network;              /* --network direct|slow-4g|fast-4g */
     const char *storage_state;        /* --storage-state */
     const char *proxy, *proxy_bypass; /* without one, the usual environment variables hold */
     bool ignores_certificate_errors;
@@ -21,35 +19,29 @@ struct context_options {
 
 /* Checks the options and reads their files; the error is a usage error. */
 struct context *context_new(const struct context_options *options, GError **error);
-void context_free(struct context *context); /* after its members; accepts NULL */
+struct context *context_ref(struct context *context);
+void context_unref(struct context *context); /* accepts NULL */
 
 /* Responses kept for `races`. Among the contexts that share one, each request reaches its server once. */
 struct recording *recording_new(void);
 void recording_free(struct recording *recording); /* after its contexts; accepts NULL */
 
-/* Sends a message to the tab, which passes it to net_receive(). Takes `params`; borrows `payload`, or NULL. */
-typedef void context_send_fn(void *data, const char *method, json_t *params, GBytes *payload);
+/* A member is one tab's place in a context, and holds a reference to it. Joining listens for "Context." on the
+ * channel, and sends the tab its settings and cookies. */
+struct context_member *context_join(struct context *context, struct ipc_channel *channel);
+void context_leave(struct context_member *member); /* once the channel has stopped reading; accepts NULL */
 
-/* A member is one tab's place in a context. Joining sends the tab its settings and cookies. */
-struct context_member *context_join(struct context *context, context_send_fn *send, void *data);
-void context_leave(struct context_member *member); /* accepts NULL */
+/* The http: URL of a file or folder under `root`, at an origin of that folder's own. Both paths are canonical. */
+char *context_local_url(const char *root, const char *path);
 
-/* For a tab's messages whose method begins with "Tabloop.Context.". False for a malformed one: end that tab. */
-bool context_receive(struct context_member *member, const char *method, json_t *params, GBytes *payload);
-
-/* Before sending the tab to a URL that the user gave (a TARGET, `tab goto`, Page.navigate). A file: URL grants its
- * folder, and the origin of the first other URL gets the --header values. */
-void context_expect_navigation(struct context_member *member, const char *url);
-
-/* Lets the tab read a local file's folder, or a folder, or `root` (--root; may be NULL), under an origin of its own.
- * Returns the http: URL to load. The error is a load error that names the path. */
-char *context_grant_path(struct context_member *member, const char *path, const char *root, GError **error);
-
-/* Serves `content` in place of a file in the granted folder (a script from stdin, the empty page around a script).
- * Call context_grant_path() first. Returns its URL. The name's extension gives the type. */
-char *context_add_file(struct context_member *member, const char *name, GBytes *content);
+/* Call before sending the tab to a URL that the user gave (a TARGET, `tab goto`, Page.navigate).
+ * With `root`, the URL is context_local_url()'s, and the tab may read that folder. A file: URL grants its own folder.
+ * The origin of the first URL gets the --header values. */
+void context_expect_navigation(struct context_member *member, const char *url, const char *root);
 
 /* The DevTools methods that need no tab: Storage.getCookies, setCookies, clearCookies and clearDataForOrigin, and
- * Network's methods for cookies and for clearing the cache. context_call() returns the result, or NULL and an error. */
+ * Network's methods for cookies and for clearing the cache. context_call() writes the result's members.
+ * `page_url` is that of the session's page, or NULL. */
 bool context_has_method(const char *method);
-json_t *context_call(struct context *context, const char *method, json_t *params, GError **error);
+bool context_call(struct context *context, const char *method, struct json params, const char *page_url,
+                  GString *result, GError **error);

@@ -1,29 +1,18 @@
 /* tab/net/net.h: a tab's network: its HTTP threads, and its copy of its context's state. Any thread.
  *
- * Its settings (proxy, headers, certificates, threads, throttling, local files) come from browser/context, in a message
- * that is sent before any navigation. */
+ * Its settings (proxy, headers, certificates, threads, throttling, local files) come from browser/context, in
+ * "Context." messages that are sent before any navigation. */
 #pragma once
 
 #include "tab/net/fetch.h"
 
-#include <jansson.h>
+#define NET_USER_AGENT \
+    "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Tabloop/" PACKAGE_VERSION " Safari/537.36"
 
-struct trace;
+struct ipc_channel;
 
-/* The methods of the messages between this and browser/context begin with it. They need no reply. */
-#define NET_METHOD_PREFIX "Tabloop.Context."
-
-/* Sends to the browser process, from any thread, without blocking. Takes `params`; borrows `payload`, or NULL. */
-typedef void net_send_fn(void *data, const char *method, json_t *params, GBytes *payload);
-
-struct net *net_new(struct trace *trace, net_send_fn *send, void *data); /* starts no thread */
-void net_free(struct net *net);                                          /* after its groups; accepts NULL */
-
-/* Call on `io`, as soon as the message comes: `js` may be blocked waiting for it. Borrows its arguments. */
-void net_receive(struct net *net, const char *method, json_t *params, GBytes *payload);
-
-/* Fails what blocks on the network or the browser process, now and later, so that the tab can close. */
-void net_shut_down(struct net *net);
+struct net *net_new(struct ipc_channel *channel); /* listens on it, so call this before it reads; starts no thread */
+void net_free(struct net *net); /* after its groups, and once the channel has stopped reading; accepts NULL */
 
 /* For the launcher: loads libcurl and sets up TLS, so that forked tabs need not. Starts no thread. */
 void net_warm_up(void);
