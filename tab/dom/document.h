@@ -1,6 +1,7 @@
 /* tab/dom/document.h: a document. Including this gives the whole of the node tree's interface. */
 #pragma once
 
+#include "base/url/url.h"
 #include "tab/dom/character_data.h"
 #include "tab/dom/observer.h"
 
@@ -23,9 +24,8 @@ struct document {
     bool scripting_enabled;
     bool allows_declarative_shadow_roots;
 
-    char *url;               /* serialised; "about:blank" at first */
-    char *fallback_base_url; /* what an about:blank or srcdoc document inherits, or NULL */
-    char *base_url;          /* a cache: use document_base_url() */
+    struct url *url;               /* about:blank at first */
+    struct url *fallback_base_url; /* what an about:blank or srcdoc document inherits, or NULL */
 
     /* A cache of nodes is good while these stay the same. */
     uint64_t tree_version;      /* any insertion or removal */
@@ -40,7 +40,8 @@ struct document {
     struct element *focused; /* not counted; cleared, after the `removing` hooks, when it leaves the document */
 
     /* Private to tab/dom. */
-    size_t node_count;
+    size_t node_count, base_element_count;
+    struct url *base_url;
     struct id_map *ids;
     struct document *inert;                           /* owns template contents */
     struct document *previous_related, *next_related; /* a ring of those that inherit observers from each other */
@@ -72,18 +73,13 @@ struct element *document_title_element(const struct document *document);
 char *document_title(const struct document *document);      /* stripped and collapsed; g_free() it */
 struct document *document_inert(struct document *document); /* borrowed */
 
-void document_set_url(struct document *document, const char *url);
-void document_set_fallback_base_url(struct document *document, const char *url);
-const char *document_base_url(struct document *document);              /* honours <base href> */
-char *document_resolve_url(struct document *document, struct str url); /* NULL if invalid; g_free() it */
+/* Both take a reference of their own. */
+void document_set_url(struct document *document, const struct url *url);
+void document_set_fallback_base_url(struct document *document, const struct url *url);
+const struct url *document_base_url(struct document *document);              /* honours <base href>; borrowed */
+struct url *document_resolve_url(struct document *document, struct str url); /* NULL if invalid; url_unref() it */
 
 /* The first element with that id below `root`: O(1) if that is a document or a shadow root. */
 struct element *node_element_by_id(const struct node *root, struct str id);
 /* Whether at most one element has it, in the tree of a document or a shadow root. */
 bool node_id_is_unique(const struct node *root, struct str id);
-
-/* For the document's own parser (not fragments), when a name has a hyphen or an element has `is`: runs the
- * constructor of a defined custom element and returns a new reference, or NULL if there is no definition.
- * Call document_run_reactions() after setting its attributes, and again after inserting it. */
-struct element *document_construct_custom(struct document *document, atom name, atom is);
-void document_run_reactions(struct document *document);

@@ -210,6 +210,7 @@ void element_set_attr_quietly(struct element *element, atom name, struct str val
 void element_set_state(struct element *element, uint32_t states, bool on);
 void element_replace_state(struct element *element, uint32_t mask, uint32_t states);
 bool element_has_custom_state(const struct element *element, struct str name);
+void element_set_custom_states(struct element *element, GPtrArray *states); /* takes the array of strings */
 
 atom element_qualified_name(const struct element *element);
 bool element_is_in_html_document(const struct element *element); /* an HTML element in an HTML document */

@@ -49,7 +49,7 @@ struct node_rare {
     struct node *previous_assigned, *next_assigned; /* among the nodes of assigned_slot */
     struct node *first_assigned, *last_assigned;    /* of a slot */
     GPtrArray *manual_nodes;                        /* what slot.assign() was given, counted */
-    GPtrArray *attr_nodes;                          /* struct attr, not counted */
+    GPtrArray *attr_nodes;                          /* struct attr, counted */
     atom is;                                        /* names a customized built-in element */
     GPtrArray *custom_states;                       /* strings, for :state() */
 };
@@ -167,5 +167,8 @@ void node_normalize(struct node *node);
 
 /* For parsers: extends the text node before `child`, or inserts a new one. Amortised O(length of `text`). */
 void node_insert_text(struct node *parent, struct str text, struct node *child);
+
+/* The node that holds a reference on this one: its parent, its host, or an attribute's element. */
+struct node *node_owner(const struct node *node);
 
 struct node *node_clone(const struct node *node, struct document *document, bool deep);

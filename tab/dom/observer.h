@@ -50,6 +50,7 @@ struct dom_observer {
      * writes it with element_set_attr_quietly(). */
     void (*sync_style_attribute)(void *data, struct element *element);
 
+    void (*attr_owner_changed)(void *data, struct node *attr);
     void (*shadow_attached)(void *data, struct shadow_root *root);
     void (*slot_changed)(void *data, struct element *slot); /* its assigned nodes, or its fallback while it has none */
 
@@ -59,10 +60,6 @@ struct dom_observer {
     void (*adopted)(void *data, struct node *node, struct document *old_document);
     /* For a node with a `box`, `style` or `rare`: release your slots. Its children are still there. */
     void (*freed)(void *data, struct node *node);
-
-    /* For the document's parser; both run script. See document_construct_custom(). */
-    struct element *(*construct_custom)(void *data, struct document *document, atom name, atom is);
-    void (*run_reactions)(void *data);
 };
 
 /* Borrows both until they are removed. Observers are called in the order in which they were added. */

@@ -10,3 +10,4 @@ size_t utf16_to_byte_offset(struct str text, uint32_t offset);
 
 /* Appends units [start, end), clamped. A pair that is cut leaves a lone surrogate, and halves that meet are joined. */
 void utf16_append_slice(GString *out, struct str text, uint32_t start, uint32_t end);
+void utf16_append(GString *out, struct str text); /* joins halves that meet */
