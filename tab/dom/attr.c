@@ -59,7 +59,8 @@ void attr_detach(struct element *element, const struct attribute *attribute)
     store_value(attr, attribute->value);
     attr->element = NULL;
     g_ptr_array_remove_fast(element->node.rare->attr_nodes, attr);
-    NOTIFY(element->node.document, attr_owner_changed, &attr->node);
+    if (element->node.references)
+        NOTIFY(element->node.document, attr_owner_changed, &attr->node);
     node_unref(&attr->node);
 }
 

@@ -188,3 +188,18 @@ struct url *document_resolve_url(struct document *document, struct str url)
 {
     return url_parse(url, document_base_url(document));
 }
+
+struct element *document_construct_custom(struct document *document, atom name, atom is)
+{
+    for (size_t i = 0; i < document->observer_count; i++) {
+        const struct document_observer *observer = &document->observers[i];
+        if (observer->hooks->construct_custom)
+            return observer->hooks->construct_custom(observer->data, document, name, is);
+    }
+    return NULL;
+}
+
+void document_run_reactions(struct document *document)
+{
+    NOTIFY(document, run_reactions, document);
+}

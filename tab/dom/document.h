@@ -83,3 +83,9 @@ struct url *document_resolve_url(struct document *document, struct str url); /* 
 struct element *node_element_by_id(const struct node *root, struct str id);
 /* Whether at most one element has it, in the tree of a document or a shadow root. */
 bool node_id_is_unique(const struct node *root, struct str id);
+
+/* For the document's own parser (not fragments), when a name has a hyphen or an element has `is`: runs the
+ * constructor of a defined custom element and returns a new reference, or NULL if there is no definition.
+ * Call document_run_reactions() after setting its attributes, and again after inserting it. */
+struct element *document_construct_custom(struct document *document, atom name, atom is);
+void document_run_reactions(struct document *document);

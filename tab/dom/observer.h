@@ -60,6 +60,10 @@ struct dom_observer {
     void (*adopted)(void *data, struct node *node, struct document *old_document);
     /* For a node with a `box`, `style` or `rare`: release your slots. Its children are still there. */
     void (*freed)(void *data, struct node *node);
+
+    /* For the document's parser; both run script. See document_construct_custom(). */
+    struct element *(*construct_custom)(void *data, struct document *document, atom name, atom is);
+    void (*run_reactions)(void *data, struct document *document);
 };
 
 /* Borrows both until they are removed. Observers are called in the order in which they were added. */
