@@ -19,7 +19,6 @@ void page_lock_acquire(struct page_lock *lock);
 void page_lock_release(struct page_lock *lock);
 void page_lock_hand_over(struct page_lock *lock); /* held before and after; returns once `render` has had its turn */
 void page_lock_close(struct page_lock *lock);     /* not held; there will be no more turns */
-bool page_lock_is_wanted(const struct page_lock *lock);
 
 /* `render` thread. Waits for its turn and gives true with the lock held, or false once the lock is closed. */
 bool page_lock_await_turn(struct page_lock *lock);

@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <unistd.h>
 
 _Thread_local struct trace *thread_trace;
 
@@ -67,4 +68,12 @@ void thread_join(struct thread *thread)
         return;
     pthread_join(thread->handle, NULL);
     g_free(thread);
+}
+
+int thread_id(void)
+{
+    static _Thread_local int id;
+    if (!id)
+        id = gettid();
+    return id;
 }

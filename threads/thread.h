@@ -15,3 +15,6 @@ extern _Thread_local struct trace *thread_trace;
 /* The new thread has all signals blocked but those of a crash. */
 struct thread *thread_start(const char *name, void (*run)(void *data), void *data, GError **error);
 void thread_join(struct thread *thread); /* frees it; accepts NULL */
+
+/* The calling thread's id, as the kernel and `top` know it. Not for a process that will fork. */
+int thread_id(void);

@@ -17,5 +17,5 @@ unsigned chooser_pick(struct chooser *chooser, const char *const *options, unsig
 
 /* False if the schedule named a choice that the run never offered. */
 bool chooser_was_followed(const struct chooser *chooser);
-/* Appends the choices so far, as a JSON array of { "options": [], "picked": n }. */
+/* Adds the members "followed", "cut" (there were too many to list) and "choices": [ { "options", "picked" } ]. */
 void chooser_write_json(const struct chooser *chooser, GString *out);

@@ -1,1 +1,10 @@
-sources += tab/loop/chooser.h tab/loop/loop.h
+sources += \
+	tab/loop/choices.c \
+	tab/loop/chooser.c tab/loop/chooser.h \
+	tab/loop/family.c tab/loop/family.h \
+	tab/loop/frames.c tab/loop/frames.h \
+	tab/loop/loop.c tab/loop/loop.h \
+	tab/loop/policy.h \
+	tab/loop/private.h \
+	tab/loop/queue.c tab/loop/queue.h \
+	tab/loop/run.c

@@ -20,6 +20,7 @@ enum task_source {
     TASK_INPUT,
     TASK_NAVIGATION,
     TASK_SCHEDULER,
+    TASK_IMMEDIATE, /* --legacy-apis */
     TASK_IDLE,    /* runs when nothing else is ready */
     TASK_CONTROL, /* commands from outside the page: never a chooser's business, and hidden from explain */
     TASK_SOURCE_COUNT
@@ -102,6 +103,14 @@ uint32_t loop_new_stream(struct loop *loop);
 /* The running task, or NULL. A frame's update counts as one, labelled "animation frame". */
 const struct task *loop_current_task(const struct loop *loop);
 
+/* Work for the end of every task, before its last checkpoint. The struct is borrowed until it is removed. */
+struct loop_epilogue {
+    void (*run)(void *data);
+    void *data;
+};
+void loop_add_epilogue(struct loop *loop, struct loop_epilogue *epilogue);
+void loop_remove_epilogue(struct loop *loop, struct loop_epilogue *epilogue);
+
 /* A hold keeps the loop from being idle while another thread has something to post. Any thread.
  * Release it FROM THAT THREAD, just after posting the last task, and never from the task itself: a repeatable loop
  * waits for the release before it runs anything. */
@@ -112,7 +121,7 @@ enum loop_hold {
 void loop_hold(struct loop *loop, enum loop_hold hold);
 void loop_release(struct loop *loop, enum loop_hold hold);
 
-/* Asks for one frame at the next 60 Hz tick. Cheap to repeat. Also from the `render` hook. */
+/* Asks for one frame; they come at 60 Hz at most. Cheap to repeat. Also from the `render` hook. */
 void loop_request_frame(struct loop *loop);
 /* Renders now, in the middle of a task, and returns when `render` has: for a screenshot. `present` follows. */
 void loop_render_now(struct loop *loop);

@@ -29,7 +29,8 @@ enum clock_work {
 struct clock;
 
 struct clock *clock_new(enum clock_mode mode);
-void clock_free(struct clock *clock); /* accepts NULL */
+struct clock *clock_branch(const struct clock *clock); /* shows the same time, and from now on counts its own */
+void clock_free(struct clock *clock);                  /* accepts NULL */
 enum clock_mode clock_mode(const struct clock *clock);
 
 int64_t clock_now_us(const struct clock *clock);

@@ -56,11 +56,15 @@ struct trace_event {
 struct trace {
     atomic_uint features;
     struct clock *clock;
+    struct event_log *log;
+    bool is_branch;
 };
 
 struct trace *trace_new(struct clock *clock); /* switched off; borrows the clock */
-void trace_free(struct trace *trace);         /* once every thread has left it; accepts NULL */
-void trace_enter(struct trace *trace);        /* for this thread and those it starts; NULL leaves */
+/* For a thread that counts its own time: it records into `trace`, which must outlive it. */
+struct trace *trace_branch(const struct trace *trace, struct clock *clock);
+void trace_free(struct trace *trace);  /* once every thread has left it; accepts NULL */
+void trace_enter(struct trace *trace); /* for this thread and those it starts; NULL leaves */
 
 void trace_start(struct trace *trace, unsigned features); /* forgets earlier events */
 void trace_stop(struct trace *trace);

@@ -1,0 +1,30 @@
+/* tab/trace/event_log.h: the events that a trace has kept. Private to tab/trace. */
+#pragma once
+
+#include "base/arena.h"
+#include "tab/trace/steps.h"
+
+#include <pthread.h>
+
+struct recorded_event {
+    struct trace_event event;
+    int64_t end_us;
+    unsigned thread; /* an index into `threads` */
+};
+
+struct recorded_thread {
+    int id;
+    char name[16];
+};
+
+struct event_log {
+    pthread_mutex_t mutex;
+    GArray *events;  /* of struct recorded_event */
+    GArray *threads; /* of struct recorded_thread */
+    GStringChunk *texts;
+    struct arena arena;
+    uint64_t dropped_count;
+
+    const struct step_observer *step_observer;
+    void *step_data;
+};
