@@ -1,0 +1,1 @@
+sources += tab/node/node.h
