@@ -14,3 +14,5 @@ void image_encoder_add_rows(struct image_encoder *encoder, const uint8_t *pixels
 
 /* After the last row. Frees the encoder. */
 GBytes *image_encoder_finish(struct image_encoder *encoder, GError **error);
+
+uint32_t pixel_unpremultiply(uint32_t pixel);

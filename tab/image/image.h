@@ -24,5 +24,8 @@ enum image_format image_format(const struct image *image);
 struct image_size image_size(const struct image *image);
 GBytes *image_bytes(const struct image *image); /* borrowed */
 
-/* A bitmap's first frame, upright, as a cairo image surface that the image keeps. NULL if it can't be decoded. */
-struct _cairo_surface *image_pixels(struct image *image);
+/* A bitmap's first frame, upright, as rows of premultiplied ARGB32 to g_free(). What is damaged stays transparent. */
+uint32_t *image_decode(const struct image *image);
+
+/* Fails past the limit on pixels. `what` is "image" or "screenshot". */
+bool image_check_size(const char *what, double width, double height, GError **error);

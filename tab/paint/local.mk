@@ -1,1 +1,3 @@
-sources += tab/paint/paint.h tab/paint/raster.h
+sources += \
+	tab/paint/paint.h \
+	tab/paint/raster.h

@@ -3,7 +3,8 @@
 
 #include "base/str.h"
 
-struct computed_style;
+struct css_font;
+struct css_style;
 
 /* The faces of one document, installed and downloaded, and the fonts made from them. Costs nothing until used. */
 struct font_set;
@@ -53,6 +54,7 @@ unsigned font_set_generation(const struct font_set *set);
 
 /* Never NULL: the last resort is the default face, and with no font installed, empty boxes. A hash look-up. */
 struct font *font_set_get(struct font_set *set, const struct font_description *description);
-struct font *font_for_style(struct font_set *set, const struct computed_style *style);
+struct font *font_for_style(struct font_set *set, const struct css_style *style);
+struct font *font_for_css(struct font_set *set, const struct css_font *font);
 
 const struct font_metrics *font_metrics(struct font *font);

@@ -1,1 +1,4 @@
-sources += tab/web/view/view.h tab/web/view/scroll.h tab/web/view/geometry.h
+sources += \
+	tab/web/view/geometry.h \
+	tab/web/view/scroll.h \
+	tab/web/view/view.h
