@@ -3,7 +3,7 @@
 
 #include "tab/js/binding.h"
 
-/* console, queueMicrotask's error reporting, and V8's form of error.stack. Every kind of scope lists it. */
+/* console, and V8's form of error.stack. Every kind of scope lists it. */
 extern const struct js_module js_console_module;
 
 /* The line that the call prints, without a line feed. Formatting an object can run script. */

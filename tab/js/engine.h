@@ -11,6 +11,7 @@
 struct js_engine;
 struct js_interface;
 struct js_module;
+struct js_object;
 struct js_scope;
 struct loop;
 
@@ -35,6 +36,8 @@ struct js_host {
     void (*stack_emptied)(struct js_engine *engine);
     /* js_run_microtasks() has emptied the queue. */
     void (*microtasks_done)(struct js_engine *engine);
+    /* The platform object that an object of the host's own class stands for, or NULL. */
+    struct js_object *(*unwrap)(JSContext *ctx, JSValueConst value);
     JSModuleNormalizeFunc2 *resolve_module;
     JSModuleLoaderFunc2 *load_module;
     JSDynamicImportFunc *import_module;
@@ -85,6 +88,8 @@ void js_engine_collect(struct js_engine *engine);
 void js_enter(struct js_engine *engine);
 void js_leave(struct js_engine *engine); /* the last one out runs the microtasks */
 bool js_stack_is_empty(const struct js_engine *engine);
+/* The scope whose script or callback is running, which may have called into that of `ctx`. */
+struct js_scope *js_entry_scope(JSContext *ctx);
 
 /* A microtask checkpoint. Inside a microtask it does nothing. Gives whether any job ran. */
 bool js_run_microtasks(struct js_engine *engine);
@@ -99,6 +104,9 @@ bool js_invoke_void(JSContext *ctx, JSValueConst function, JSValueConst this_val
 
 /* Runs a classic script that starts at `line` of `url`, and reports its exception. `source` must end in a NUL. */
 bool js_run_script(JSContext *ctx, struct str source, const char *url, int line);
+/* Its two halves. `type` is a JS_EVAL_TYPE. js_evaluate() takes `code`, which may be JS_EXCEPTION. */
+JSValue js_compile(JSContext *ctx, struct str source, const char *url, int line, int type);
+JSValue js_evaluate(JSContext *ctx, JSValue code, const char *url);
 
 void js_report_exception(JSContext *ctx); /* takes the pending one */
 void js_report_error(JSContext *ctx, JSValueConst error);
@@ -110,4 +118,5 @@ bool js_after_binding(struct js_engine *engine, void (*run)(void *data), void *d
 /* The exports of one of our own scripts, such as "tab/js/inspect.js", run once for each realm. In such a script,
  * require("./other.js") gives another's, and require("Name") the interface or namespace of that name. */
 JSValue js_require(JSContext *ctx, const char *path);
+JSValue js_get_export(JSContext *ctx, const char *path, const char *name);
 JSValue js_call_export(JSContext *ctx, const char *path, const char *name, int argc, JSValueConst *argv);

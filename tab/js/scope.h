@@ -17,6 +17,7 @@ struct js_scope {
     /* Script of a closed scope can still be called by another's: start no work for it. */
     bool closed;
 
+    bool has_let_go; /* of its realms */
     unsigned references;
     struct js_realm *realms;
     void **states; /* one for each of the engine's modules */

@@ -70,13 +70,14 @@ void js_put(JSContext *ctx, JSValueConst object, const char *name, JSValue value
 void js_push(JSContext *ctx, JSValueConst array, JSValue value);
 
 JSValue js_throw_dom(JSContext *ctx, enum dom_exception exception, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void js_drop_exception(JSContext *ctx);
 JSValue js_new_dom_exception(JSContext *ctx, const char *name, const char *message);
 
 /* A promise that C settles later. Settling it frees it; a zeroed one is settled. Reactions run at the next
  * microtask checkpoint, which follows each task. */
 struct js_promise {
     JSContext *ctx;
-    JSValue functions[2];
+    JSValue functions[2], global;
 };
 
 JSValue js_promise_init(struct js_promise *promise, JSContext *ctx); /* gives the promise */

@@ -1,0 +1,158 @@
+#include "base/heap.h"
+#include "base/limits.h"
+#include "tab/js/internal.h"
+#include "tab/loop/loop.h"
+#include "tab/trace/trace.h"
+
+/* Collecting walks the whole heap, so it waits for this much growth, or for the heap to double. */
+#define MIN_GROWTH_BYTES (8 * MIB)
+
+struct js_engine *js_engine_new(const struct js_engine_options *options)
+{
+    struct js_engine *engine = g_new0(struct js_engine, 1);
+    engine->options = *options;
+    while (options->modules[engine->module_count])
+        engine->module_count++;
+    engine->options.modules = g_memdup2(options->modules, (engine->module_count + 1) * sizeof *options->modules);
+    engine->members = g_ptr_array_new_with_free_func(g_free);
+    engine->interface_members = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    engine->realms = g_hash_table_new(NULL, NULL);
+    engine->scopes = g_ptr_array_new();
+    engine->atom_strings = g_array_new(false, true, sizeof(JSValue));
+    engine->after_binding = g_array_new(false, false, sizeof(struct after_binding));
+    engine->next_collection_bytes = MIN_GROWTH_BYTES;
+    return engine;
+}
+
+static void free_runtime(struct js_engine *engine)
+{
+    for (guint i = 0; i < engine->atom_strings->len; i++)
+        JS_FreeValueRT(engine->runtime, g_array_index(engine->atom_strings, JSValue, i));
+    js_members_free(engine);
+    JS_FreeAtomRT(engine->runtime, engine->alias_key);
+    JS_FreeRuntime(engine->runtime);
+    js_objects_sweep(engine);
+}
+
+void js_engine_free(struct js_engine *engine)
+{
+    if (!engine)
+        return;
+    /* Script may have given a closed scope new state, which would keep its realm alive. */
+    g_autoptr(GPtrArray) scopes = g_ptr_array_new_with_free_func((GDestroyNotify)js_scope_unref);
+    for (guint i = 0; i < engine->scopes->len; i++)
+        g_ptr_array_add(scopes, js_scope_ref(engine->scopes->pdata[i]));
+    for (guint i = 0; i < scopes->len; i++)
+        js_scope_end_states(scopes->pdata[i]);
+    g_ptr_array_set_size(scopes, 0);
+
+    if (engine->runtime)
+        free_runtime(engine);
+    g_ptr_array_unref(engine->members);
+    g_hash_table_unref(engine->interface_members);
+    g_clear_pointer(&engine->lazy_globals, g_ptr_array_unref);
+    g_hash_table_unref(engine->realms);
+    g_ptr_array_unref(engine->scopes);
+    g_array_unref(engine->atom_strings);
+    g_array_unref(engine->after_binding);
+    g_free((void *)engine->options.modules);
+    g_free(engine);
+}
+
+/* After each collection QuickJS lowers its own threshold to half again of what is live, which is often for a small
+ * heap. */
+static void relax_collector(struct js_engine *engine)
+{
+    if (JS_GetGCThreshold(engine->runtime) < MIN_GROWTH_BYTES)
+        JS_SetGCThreshold(engine->runtime, MIN_GROWTH_BYTES);
+}
+
+static int on_interrupt(JSContext *ctx, void *data)
+{
+    struct js_engine *engine = data;
+    trace_count(WORK_SCRIPT_POLL, 1);
+    loop_safe_point(engine->options.loop);
+    if (engine->watcher.tick)
+        engine->watcher.tick(engine->watcher_data, ctx);
+    relax_collector(engine);
+    return js_engine_is_terminated(engine);
+}
+
+static void on_rejection(JSContext *ctx, JSValueConst promise, JSValueConst reason, bool handled, void *data)
+{
+    struct js_engine *engine = data;
+    if (engine->options.host->track_rejection && !JS_IsUncatchableError(reason))
+        engine->options.host->track_rejection(ctx, promise, reason, handled);
+}
+
+JSRuntime *js_engine_runtime(struct js_engine *engine)
+{
+    if (engine->runtime)
+        return engine->runtime;
+    const struct js_host *host = engine->options.host;
+    JSRuntime *runtime = engine->runtime = JS_NewRuntime();
+    JS_SetRuntimeOpaque(runtime, engine);
+    /* The rest of the stack is for what the deepest script may still call, such as a forced layout. */
+    JS_SetMaxStackSize(runtime, THREAD_STACK_BYTES * 3 / 8);
+    JS_SetInterruptHandler(runtime, on_interrupt, engine);
+    JS_SetHostPromiseRejectionTracker(runtime, on_rejection, engine);
+    if (host->load_module) {
+        JS_SetModuleLoaderFunc2(runtime, NULL, host->load_module, NULL, engine->options.data);
+        JS_SetModuleNormalizeFunc2(runtime, host->resolve_module);
+    }
+    if (host->import_module)
+        JS_SetDynamicImportFunc(runtime, host->import_module, engine->options.data);
+    relax_collector(engine);
+    js_objects_register(engine);
+    js_realms_register(engine);
+    return runtime;
+}
+
+struct js_engine *js_engine_of(JSContext *ctx)
+{
+    return JS_GetRuntimeOpaque(JS_GetRuntime(ctx));
+}
+
+struct loop *js_engine_loop(const struct js_engine *engine)
+{
+    return engine->options.loop;
+}
+
+void *js_engine_data(const struct js_engine *engine)
+{
+    return engine->options.data;
+}
+
+void js_engine_watch(struct js_engine *engine, const struct js_watcher *watcher, void *data)
+{
+    engine->watcher = watcher ? *watcher : (struct js_watcher){ 0 };
+    engine->watcher_data = data;
+}
+
+void js_engine_terminate(struct js_engine *engine)
+{
+    atomic_store(&engine->terminated, true);
+}
+
+bool js_engine_is_terminated(const struct js_engine *engine)
+{
+    return atomic_load_explicit(&engine->terminated, memory_order_relaxed);
+}
+
+void js_engine_collect(struct js_engine *engine)
+{
+    if (!engine->runtime)
+        return;
+    int64_t start_us = trace_begin();
+    JS_RunGC(engine->runtime);
+    js_objects_sweep(engine);
+    size_t used = heap_used_bytes(heap_current());
+    engine->next_collection_bytes = used + MAX(used, MIN_GROWTH_BYTES);
+    trace_end(TRACE_COLLECT, start_us, 0);
+}
+
+void js_engine_collect_if_grown(struct js_engine *engine)
+{
+    if (heap_used_bytes(heap_current()) > engine->next_collection_bytes)
+        js_engine_collect(engine);
+}
