@@ -5,10 +5,10 @@
 #include "browser/options.h"
 
 struct command {
-    const char *name;      /* "run", "tab open" */
-    const char *arguments; /* "TARGET..." */
-    int min_arguments, max_arguments;
-    uint64_t options; /* OPTS_VISIT | OPT(json) */
+    const char *name;                 /* "run", "tab open" */
+    const char *arguments;            /* "TARGET..." */
+    int min_arguments, max_arguments; /* -1 for no limit */
+    uint64_t options;                 /* OPTS_VISIT | OPT(json) */
     const char *summary;
     const char *example; /* a whole command line */
     /* Gives the exit status. If it sets `error`, that is printed, and its code (base/error.h) is the status. */
@@ -20,3 +20,8 @@ struct command {
 #undef COMMAND
 
 extern const struct command *const commands[]; /* ends with NULL */
+
+/* Runs the command that the words after the program's name spell, and gives the exit status. */
+int command_main(int count, char **words);
+/* Prints the error, and gives the exit status that it calls for. */
+int command_report(const GError *error);

@@ -1,7 +1,37 @@
-#include <stdio.h>
+#include "browser/command.h"
 
-int main(void)
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* A closed stdout must fail when it is written to, and not turn out to be a socket that took its number. */
+static void reserve_standard_descriptors(void)
 {
-    fputs("tabloop: no commands are built in\n", stderr);
-    return 2;
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+}
+
+static void raise_descriptor_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    reserve_standard_descriptors();
+    raise_descriptor_limit();
+    /* These two become errors that can be reported. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+    int status = command_main(argc - 1, argv + 1);
+    if (!TABLOOP_DEBUG)
+        _exit(status); /* The libraries' destructors would only take time. */
+    return status;
 }

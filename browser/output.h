@@ -14,8 +14,11 @@ size_t output_append_cell(GString *out, struct str text, size_t max_columns);
 
 /* Writes to stdout or stderr, unbuffered. If stdout is closed or full, the program ends with an error. */
 void output_write(FILE *stream, struct str text);
-/* A page's text and a line feed: made safe if `stream` is a terminal, and otherwise as it is. */
-void output_line(FILE *stream, struct str text);
+/* Appends a page's text for `stream`: made safe if that is a terminal, and otherwise as it is. */
+void output_append(GString *out, FILE *stream, struct str text);
+void output_line(FILE *stream, struct str text); /* writes that, and a line feed */
+/* A --json result: these members (see ipc/json.h) after "version", on stdout. */
+void output_json(const GString *members);
 /* "tabloop: " and a line of safe text, on stderr. */
 void output_note(const char *format, ...) G_GNUC_PRINTF(1, 2);
 

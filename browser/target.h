@@ -19,3 +19,6 @@ struct target {
 /* Reads a script (or stdin) now, so one target serves many visits. Heeds --root and --loop. */
 struct target *target_new(const char *argument, const struct options *options, GError **error);
 void target_free(struct target *target); /* accepts NULL */
+
+/* Writes the parameters of Tabloop.drive that load it. */
+void target_put(GString *members, const struct target *target);

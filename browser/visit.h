@@ -24,6 +24,8 @@ struct visit_setup {
     struct context *context;
     /* One console call or uncaught error; `is_error` is for what belongs on stderr. NULL drops them. */
     void (*on_console)(void *data, struct str text, bool is_error);
+    /* The same as it would be written: with line feeds, which process.stdout.write() may leave out. */
+    void (*on_output)(void *data, struct str text, bool is_error);
     ipc_handler *on_event; /* every other event; may be NULL */
     void *data;
 };
@@ -51,3 +53,7 @@ struct ipc_message *visit_call_wait(struct visit *visit, const char *method, con
 struct ipc_message *visit_load_wait(struct visit *visit, GError **error);
 
 int visit_pid(const struct visit *visit); /* 0 until the tab has started */
+
+/* These are shared with the daemon's clients. */
+void visit_put_steps(GString *members, const struct options *options); /* --click and --wait-for, for Tabloop.drive */
+char *visit_describe_timeout(double seconds, const char *awaited);     /* `awaited` may be NULL */

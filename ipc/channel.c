@@ -32,7 +32,7 @@ struct ipc_channel {
     /* The reading thread's. */
     struct event *readable;
     GString *input; /* NULL between messages, so an idle channel holds no buffer */
-    bool dispatching, freed;
+    bool dispatching, ended, freed;
 
     pthread_mutex_t send_lock;
     struct evbuffer *output; /* with `writable`, for IPC_BACKLOG_QUEUES */
@@ -311,10 +311,9 @@ static void on_readable(int fd, short what, void *data)
     g_autoptr(GError) error = NULL;
     channel->dispatching = true;
     if ((!read_input(channel) || !dispatch_input(channel, &error)) && !is_closed(channel)) {
+        channel->ended = true;
         event_del(channel->readable);
-        /* The owner goes first, since it may know a better reason to give to the calls that wait. */
         channel->on_close(channel->data, error);
-        ipc_channel_close(channel, TABLOOP_ERROR_CRASH, error ? error->message : "the other process has gone");
     }
     channel->dispatching = false;
     if (channel->freed)
@@ -346,7 +345,7 @@ struct ipc_channel *ipc_channel_new(struct event_base *base, int fd, enum ipc_ba
 
 void ipc_channel_pause(struct ipc_channel *channel, bool paused)
 {
-    if (paused || is_closed(channel))
+    if (paused || channel->ended || is_closed(channel))
         event_del(channel->readable);
     else
         event_add(channel->readable, NULL);

@@ -14,7 +14,8 @@ enum ipc_backlog {
     IPC_BACKLOG_BLOCKS, /* a tab's end: a sender waits for room in the socket */
 };
 
-/* Takes `fd`. `on_close` runs once, when the peer has gone (`error` is NULL) or has sent a bad frame. */
+/* Takes `fd`. `on_close` runs once, when the peer has gone (`error` is NULL) or has sent a bad frame.
+ * Calls go on waiting until the owner, who may know more of the cause, closes or frees the channel. */
 struct ipc_channel *ipc_channel_new(struct event_base *base, int fd, enum ipc_backlog backlog,
                                     void (*on_close)(void *data, const GError *error), void *data);
 /* Fails the calls that still wait. May be called from the channel's own callbacks; accepts NULL. */

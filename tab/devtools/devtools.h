@@ -4,6 +4,7 @@
 
 #include "ipc/channel.h"
 
+struct chooser;
 struct devtools;
 struct frame;
 struct loop;
@@ -15,8 +16,9 @@ struct devtools_session {
     struct ipc_channel *channel;
     uint32_t id;
     struct loop *loop;
-    struct page *page;  /* NULL under a Node loop */
-    struct json config; /* what the tab was opened with: see tab/tab.h */
+    struct page *page;       /* NULL under a Node loop */
+    struct chooser *chooser; /* NULL without a schedule */
+    struct json config;      /* what the tab was opened with: see tab/tab.h */
 };
 
 /* A method writes members to `result` and returns, and the reply is sent; or it fails or defers the call. */
@@ -50,6 +52,8 @@ struct devtools_domain {
     void (*init)(void *state, struct devtools_session *session);
     /* The session ends: remove observers, and finish deferred calls (their replies go nowhere). */
     void (*fini)(void *state, struct devtools_session *session);
+    /* The io thread, ahead of `fini`: the client has gone, so let go of a js thread that is waiting for its answer. */
+    void (*unblock)(void *state);
 };
 
 #define DEVTOOLS_DOMAIN(name) extern const struct devtools_domain devtools_##name##_domain;

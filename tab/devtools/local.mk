@@ -1,6 +1,15 @@
 sources += \
-	tab/devtools/devtools.h tab/devtools/domains.def \
-	tab/devtools/remote.h
+	tab/devtools/devtools.c tab/devtools/devtools.h \
+	tab/devtools/dialog.c \
+	tab/devtools/domains.def \
+	tab/devtools/drive.c \
+	tab/devtools/evaluate.c \
+	tab/devtools/host.h \
+	tab/devtools/page.c \
+	tab/devtools/remote.c tab/devtools/remote.h \
+	tab/devtools/runtime.c tab/devtools/runtime.h \
+	tab/devtools/tabloop.c \
+	tab/devtools/worlds.c
 
 include tab/devtools/dom.mk
 include tab/devtools/input.mk
