@@ -71,9 +71,3 @@ struct str form_control_value(struct element *element);
 struct element *select_next_option(const struct element *select, const struct element *option);
 struct element *select_selected_option(struct element *select); /* the first, or NULL */
 void option_label(const struct element *option, GString *out);
-
-/* For :valid and :invalid (also of forms and fieldsets), :in-range and :out-of-range, worked out when asked. */
-enum form_verdict { FORM_VERDICT_NONE, FORM_VERDICT_GOOD, FORM_VERDICT_BAD };
-enum form_verdict form_control_validity_verdict(struct element *element);
-enum form_verdict form_control_range_verdict(struct element *element);
-bool form_control_is_default(struct element *element); /* :default */

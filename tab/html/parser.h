@@ -31,23 +31,10 @@ enum html_parser_stop {
 
 #define HTML_PARSER_NO_BUDGET SIZE_MAX
 
-/* Each hook may be NULL. They may run script, and that script may write to or abort the parser. */
-struct html_parser_hooks {
-    /* Asked only for an HTML element that has a `-` in its name or an `is` attribute (else `is` is STR_NULL), outside
-     * templates. Returns a new reference to a custom element, or NULL to have a plain element made. */
-    struct element *(*create_custom_element)(void *data, struct document *document, atom name, struct str is);
-    /* That element has got its attributes, and again once it is in the tree: the time for its callbacks. */
-    void (*run_reactions)(void *data);
-    /* A script element has its attributes and is about to be inserted. `inert` ones (fragments) must never run. */
-    void (*script_created)(void *data, struct element *script, bool inert);
-};
-
 struct html_parser_options {
     bool scripting;                /* <noscript> holds text, and html_parser_run() stops at scripts */
     bool declarative_shadow_roots; /* <template shadowrootmode> attaches one */
     bool is_srcdoc;                /* never in quirks mode */
-    const struct html_parser_hooks *hooks;
-    void *data;
 };
 
 struct html_parser_script {
@@ -57,7 +44,8 @@ struct html_parser_script {
 
 /* Holds a reference to `document`, which should be empty. `options` is copied. */
 struct html_parser *html_parser_new(struct document *document, const struct html_parser_options *options);
-/* Accepts NULL. Safe inside a hook: the html_parser_run() under way then returns HTML_PARSER_DONE. */
+/* Accepts NULL. Safe in script that an insertion runs: the html_parser_run() under way then returns HTML_PARSER_DONE.
+ */
 void html_parser_free(struct html_parser *parser);
 
 /* Adds decoded text at the end of the input. A chunk must not end inside a UTF-8 sequence. */

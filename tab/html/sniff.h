@@ -3,12 +3,11 @@
  * A byte order mark comes first and the Content-Type's charset second; ask here only when there is neither. */
 #pragma once
 
-#include "base/str.h"
+#include "tab/net/decode.h"
 
 /* Wait for this many bytes, or for the end of the body, before giving up on a declaration. */
 enum { HTML_SNIFF_BYTES = 1024 };
 
-/* The encoding label in the first <meta> that declares one, or else in an XML declaration; NULL if there is none.
- * Like Chromium, it reads past HTML_SNIFF_BYTES while still in the head. UTF-16 labels, which can't be true of bytes
- * that read as ASCII, come back as "utf-8". Free it with g_free(). */
-char *html_sniff_encoding_label(struct str bytes);
+/* The encoding of the first <meta> that declares one, or else of an XML declaration; NULL if there is none.
+ * Like Chromium, it reads past HTML_SNIFF_BYTES while still in the head. */
+const struct encoding *html_sniff_encoding(struct str bytes);
