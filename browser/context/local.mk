@@ -1,1 +1,7 @@
-sources += browser/context/context.h
+sources += \
+	browser/context/context.c browser/context/context.h \
+	browser/context/files.c \
+	browser/context/methods.c \
+	browser/context/responses.c \
+	browser/context/settings.c \
+	browser/context/state.h

@@ -51,6 +51,7 @@ enum referrer_policy {
 
 /* From a header, <meta> or attribute. REFERRER_DEFAULT if it names none. */
 enum referrer_policy referrer_policy_parse(struct str text);
+const char *referrer_policy_name(enum referrer_policy policy); /* "" for the default */
 
 /* Who asks: a document, a worker, or a navigation. The group keeps its own copies. */
 struct fetch_client {
@@ -119,6 +120,7 @@ static inline bool fetch_response_ok(const struct fetch_response *response)
 struct fetch_error {
     const char *name; /* "net::ERR_CONNECTION_REFUSED" */
     char *message;    /* one line that names the cause, without the URL */
+    bool is_limit;    /* one of base/limits.h was passed */
 };
 
 /* Borrowed during the callback. A 404 is not an error, but a script or sheet of a forbidden MIME type is. */

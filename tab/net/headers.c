@@ -70,6 +70,13 @@ void headers_remove(struct headers *headers, const char *name)
     remove_from(headers, 0, name);
 }
 
+void headers_override(struct headers *headers, const struct headers *others)
+{
+    for (unsigned i = 0; i < others->count; i++)
+        headers_remove(headers, others->items[i].name);
+    headers_append_all(headers, others);
+}
+
 const char *headers_get(const struct headers *headers, const char *name)
 {
     for (unsigned i = 0; i < headers->count; i++)

@@ -18,6 +18,7 @@ void headers_append(struct headers *headers, struct str name, struct str value);
 void headers_append_all(struct headers *headers, const struct headers *more); /* accepts a NULL `more` */
 bool headers_append_line(struct headers *headers, struct str line);           /* "Name: value"; false if it isn't */
 void headers_set(struct headers *headers, const char *name, const char *value);
+void headers_override(struct headers *headers, const struct headers *others); /* they replace their namesakes */
 void headers_remove(struct headers *headers, const char *name);
 
 const char *headers_get(const struct headers *headers, const char *name);  /* the first value, or NULL */
