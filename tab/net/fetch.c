@@ -17,6 +17,8 @@ struct fetch_group {
     GQueue fetches;       /* holds a reference to each */
     GHashTable *preloads; /* the unclaimed ones */
     int64_t link_free_us;
+    unsigned loading_count;
+    int64_t quiet_since_us[FETCH_MAX_QUIET + 1]; /* when that count last fell to each number */
 };
 
 const char *fetch_destination_name(enum fetch_destination destination)
@@ -153,9 +155,13 @@ static enum loop_hold hold_kind(const struct fetch *fetch)
 
 static void release_hold(struct fetch *fetch)
 {
-    if (fetch->has_hold)
-        loop_release(fetch->group->loop, hold_kind(fetch));
+    struct fetch_group *group = fetch->group;
+    if (!fetch->has_hold)
+        return;
     fetch->has_hold = false;
+    if (--group->loading_count <= FETCH_MAX_QUIET)
+        group->quiet_since_us[group->loading_count] = clock_now_us(loop_clock(group->loop));
+    loop_release(group->loop, hold_kind(fetch));
 }
 
 /* The caller is done with it. */
@@ -365,6 +371,7 @@ static void begin(struct fetch_group *group, struct fetch *fetch)
     fetch->start_us = clock_now_us(loop_clock(group->loop));
     choose_link(fetch, loop_clock(group->loop));
     fetch->has_hold = !fetch->is_synchronous;
+    group->loading_count += fetch->has_hold;
     if (fetch->has_hold)
         loop_hold(group->loop, hold_kind(fetch));
     g_hash_table_insert(fetch->net->loading, &fetch->request.serial, fetch_ref(fetch));
@@ -455,6 +462,8 @@ struct fetch_group *fetch_group_new(struct net *net, struct loop *loop, const st
     struct fetch_group *group = g_new(struct fetch_group, 1);
     *group = (struct fetch_group){ net, loop, .preloads = g_hash_table_new(g_str_hash, g_str_equal) };
     client_copy(&group->client, client);
+    for (size_t i = 0; i <= FETCH_MAX_QUIET; i++)
+        group->quiet_since_us[i] = clock_now_us(loop_clock(loop));
     return group;
 }
 
@@ -506,4 +515,10 @@ unsigned fetch_group_pending(const struct fetch_group *group)
     for (void *fetch; g_hash_table_iter_next(&preloads, NULL, &fetch);)
         count += !((struct fetch *)fetch)->has_ended;
     return count;
+}
+
+int64_t fetch_group_quiet_us(const struct fetch_group *group, unsigned allowed)
+{
+    NET_LOCKED(group->net);
+    return group->loading_count > allowed ? -1 : clock_now_us(loop_clock(group->loop)) - group->quiet_since_us[allowed];
 }

@@ -70,6 +70,10 @@ struct net *fetch_group_net(const struct fetch_group *group);
 void fetch_group_abort(struct fetch_group *group);             /* window.stop(): each ends with net::ERR_ABORTED */
 unsigned fetch_group_pending(const struct fetch_group *group); /* fetches that have not ended */
 
+/* For how long at most `allowed` fetches have been loading, on the loop's clock; -1 if more are now. */
+enum { FETCH_MAX_QUIET = 2 };
+int64_t fetch_group_quiet_us(const struct fetch_group *group, unsigned allowed);
+
 /* All of it is copied. Only `url` is needed. */
 struct fetch_request {
     const struct url *url;
