@@ -1,1 +1,3 @@
-sources += tab/web/css/module.h tab/web/css/sheets.h
+sources += \
+	tab/web/css/module.h \
+	tab/web/css/sheets.h
