@@ -110,14 +110,45 @@ struct box {
     bool clips_x : 1; /* at its padding box; false where `overflow` went to the viewport */
     bool clips_y : 1;
     bool is_scroll_container : 1;
-    bool has_collapsed_borders : 1; /* a table or a part of one: draw box_collapsed_borders() in place of its own */
-    bool has_inline_content : 1;    /* its children are laid out in lines */
-    bool is_clamped_away : 1;       /* follows the last line that `line-clamp` allows */
+    bool has_collapsed_borders : 1;   /* a table or a part of one: draw box_collapsed_borders() in place of its own */
+    bool has_inline_content : 1;      /* its children are laid out in lines */
+    bool is_clamped_away : 1;         /* follows the last line that `line-clamp` allows, or is cut off by an ellipsis */
+    bool has_escaping_descendant : 1; /* the container of an absolute or fixed descendant may lie above it */
 
     union edges margin, border, padding; /* as used */
 
     uint32_t fragment_count;
-    struct box_fragment *fragments; /* line by line; within a line, in tree order */
+    struct box_fragment *fragments; /* line by line, and from left to right */
+
+    /* The rest is layout's own. */
+    struct box *previous, *last_child;
+    struct layout_tree *tree;
+    struct font *font;
+    union {
+        struct box_state *state; /* from BOX_BLOCK on */
+        struct str text;         /* BOX_TEXT */
+        struct {
+            uint32_t first_fragment, last_fragment; /* BOX_INLINE and BOX_LINE_BREAK, among the container's */
+        };
+    };
+    uint8_t control; /* enum form_control_type */
+    bool needs_layout : 1;
+    bool needs_children : 1; /* its list of children may be out of date */
+    bool descendant_needs_children : 1;
+    bool needs_text : 1;
+    bool owns_text : 1;
+    bool is_claimed : 1; /* while its parent's children are being listed: it stays */
+    bool is_bullet : 1;
+    bool is_beside_flow : 1; /* an outside marker or a fieldset's legend, which its parent places last */
+    bool is_flow_root : 1;   /* floats and margins stay inside */
+    bool contains_absolute : 1;
+    bool contains_fixed : 1;
+    /* What lies below, so that walks can skip the rest. */
+    bool holds_absolute : 1; /* whose containing block is this box or above it */
+    bool holds_fixed : 1;
+    bool holds_containing_inline : 1;
+    bool holds_percent_height : 1;
+    bool holds_counters : 1;
 };
 
 /* One stretch of a collapsed table's borders, measured from the table's border box. */
@@ -129,6 +160,8 @@ struct collapsed_border {
 
 struct font *box_font(const struct box *box);
 struct str box_text(const struct box *text_box); /* all that its fragments are cut from */
+
+const char *box_image_url(const struct box *box); /* of an image in `content` or `list-style-image`, or NULL */
 
 /* From the box's own border box. */
 struct rect box_padding_rect(const struct box *box);

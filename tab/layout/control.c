@@ -1,0 +1,116 @@
+/* The sizes of form controls, in Chromium's proportions. */
+#include "tab/html/form_control.h"
+#include "tab/layout/internal.h"
+
+enum { SCROLLBAR_WIDTH = 15, ARROW_WIDTH = 16, FILE_NAME_COLUMNS = 34, MIN_OPTION_PADDING = 4 };
+
+bool control_is_replaced(unsigned control)
+{
+    return control == FORM_CONTROL_CHECKBOX || control == FORM_CONTROL_RADIO || control == FORM_CONTROL_RANGE ||
+           control == FORM_CONTROL_COLOR || control == FORM_CONTROL_PROGRESS || control == FORM_CONTROL_METER;
+}
+
+bool control_has_inner_text(unsigned control)
+{
+    return form_control_is_text_field(control) || control == FORM_CONTROL_FILE || control == FORM_CONTROL_TEXTAREA ||
+           control == FORM_CONTROL_DROP_DOWN ||
+           (control >= FORM_CONTROL_SUBMIT && control <= FORM_CONTROL_INPUT_BUTTON);
+}
+
+struct natural_size control_natural_size(const struct box *box)
+{
+    double em = box->style->font->size, mark = box->style->box->appearance == CSS_NONE ? 0 : 13;
+    switch (box->control) {
+    case FORM_CONTROL_RANGE:
+        return (struct natural_size){ 129, 16 };
+    case FORM_CONTROL_COLOR:
+        return (struct natural_size){ 44, 23 };
+    case FORM_CONTROL_PROGRESS:
+        return (struct natural_size){ 10 * em, em };
+    case FORM_CONTROL_METER:
+        return (struct natural_size){ 5 * em, em };
+    default:
+        return (struct natural_size){ mark, mark };
+    }
+}
+
+double control_end_inset(const struct box *box)
+{
+    return box->style->box->appearance == CSS_NONE ? 0 : ARROW_WIDTH;
+}
+
+static double widest_option(struct box *select)
+{
+    const struct css_text *style = select->style->text;
+    struct text_options options = { style->letter_spacing, style->word_spacing };
+    g_autoptr(GString) label = g_string_new(NULL);
+    struct element *element = box_element(select);
+    double widest = 0;
+    for (struct element *option = NULL; (option = select_next_option(element, option));) {
+        g_string_assign(label, node_is_html(option->node.parent, ATOM_optgroup) ? "    " : "");
+        option_label(option, label);
+        widest = larger(widest, text_width(box_font(select), str_from_gstring(label), &options));
+    }
+    return ceil(widest);
+}
+
+/* What the fields of a date or a time look like when they are empty. */
+static const char *date_pattern(enum form_control_type type)
+{
+    switch (type) {
+    case FORM_CONTROL_DATE:
+        return "mm/dd/yyyy";
+    case FORM_CONTROL_MONTH:
+        return "September yyyy";
+    case FORM_CONTROL_WEEK:
+        return "Week --, yyyy";
+    case FORM_CONTROL_TIME:
+        return "--:-- --";
+    case FORM_CONTROL_DATETIME_LOCAL:
+        return "mm/dd/yyyy, --:-- --";
+    default:
+        return NULL;
+    }
+}
+
+double control_content_width(struct box *box)
+{
+    enum { PICKER_WIDTH = 40 };
+    const struct font_metrics *metrics = font_metrics(box_font(box));
+    double character = metrics->average_width + box->style->text->letter_spacing;
+    if (box->style->rare->field_sizing == CSS_CONTENT)
+        return AUTO;
+    if (box->control == FORM_CONTROL_DROP_DOWN)
+        return widest_option(box) + (control_end_inset(box) ? ARROW_WIDTH + MIN_OPTION_PADDING : 0);
+    if (box->control == FORM_CONTROL_FILE)
+        return ceil(metrics->zero_width * FILE_NAME_COLUMNS);
+    if (date_pattern(box->control))
+        return ceil(text_width(box_font(box), str_from(date_pattern(box->control)), NULL)) + PICKER_WIDTH;
+    if (box->control == FORM_CONTROL_TEXTAREA)
+        return snap(ceil(character * form_control_columns(box_element(box)))) + SCROLLBAR_WIDTH;
+    if (!form_control_is_text_field(box->control))
+        return AUTO;
+    double overhang = larger(round(metrics->max_width) - metrics->average_width, 0);
+    return snap(ceil(character * form_control_columns(box_element(box)) + overhang));
+}
+
+static double option_height(const struct box *list)
+{
+    const struct box *option = list->first_child;
+    while (option && !box_is_html(option, ATOM_option))
+        option = option->first_child && box_is_html(option, ATOM_optgroup) ? option->last_child : option->next;
+    return option ? option->rect.height : font_metrics(box_font(list))->line_height;
+}
+
+double control_content_height(struct box *box, double children_height)
+{
+    if (box->style->rare->field_sizing == CSS_CONTENT)
+        return children_height;
+    if (box->control == FORM_CONTROL_TEXTAREA)
+        return snap(box_line_height(box) * form_control_rows(box_element(box)));
+    if (box->control == FORM_CONTROL_LIST_BOX)
+        return snap(option_height(box) * form_control_rows(box_element(box)));
+    if (box->control == FORM_CONTROL_DROP_DOWN && control_end_inset(box))
+        return children_height + 2;
+    return box->control == FORM_CONTROL_FILE ? children_height + 6 : children_height;
+}
