@@ -14,8 +14,11 @@ uint64_t loop_new_id(struct loop *loop);               /* from the same series a
  */
 struct event_base *loop_event_base(struct loop *loop);
 
-/* Takes in what other threads have posted. While no task is ready, it first waits for one, until `until_us`;
- * 0 doesn't wait. */
+/* One step of loop_run(): a task, a frame or a rest. */
+void loop_turn(struct loop *loop);
+
+/* Sleeps until `until_us` (0 for not at all) or until something arrives, and takes in what other threads have posted.
+ */
 void loop_poll(struct loop *loop, int64_t until_us);
 /* The tasks of normal priority that are ready, oldest first. */
 const struct task_list *loop_ready_tasks(const struct loop *loop);

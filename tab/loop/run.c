@@ -157,30 +157,34 @@ static void turn_repeatably(struct loop *loop)
     }
 }
 
+void loop_turn(struct loop *loop)
+{
+    if (loop->is_repeatable)
+        turn_repeatably(loop);
+    else
+        turn_freely(loop);
+}
+
 void loop_run(struct loop *loop)
 {
     struct trace *shared = thread_trace;
     if (loop->own_trace)
         trace_enter(loop->own_trace);
-    while (!loop_is_stopped(loop)) {
-        if (loop->is_repeatable)
-            turn_repeatably(loop);
-        else
-            turn_freely(loop);
-    }
+    while (!loop_is_stopped(loop))
+        loop_turn(loop);
     trace_enter(shared);
 }
 
 void loop_poll(struct loop *loop, int64_t until_us)
 {
-    bool must_wait = !loop_ready_tasks(loop)->first && until_us > 0;
-    if (must_wait || loop->is_repeatable) {
-        int64_t wake_us = must_wait ? until_us : clock_now_us(loop->clock);
-        while (family_rest(loop->member, wake_us, true) != WAKE_TURN && loop->is_repeatable && !loop_is_stopped(loop))
-            loop_take_mail(loop, false);
-    }
+    if (until_us > 0 || loop->is_repeatable)
+        family_rest(loop->member, MAX(MIN(until_us, next_due_us(loop)), clock_now_us(loop->clock)), true);
     if (family_has_mail(loop->member) || loop->is_repeatable)
         loop_take_mail(loop, true);
+    while (loop->ready[READY_COMMANDS].first)
+        loop_run_queued(loop, loop->ready[READY_COMMANDS].first);
+    if (loop->waiting.count)
+        loop_make_due_tasks_ready(loop, clock_now_us(loop->clock));
 }
 
 void loop_request_frame(struct loop *loop)

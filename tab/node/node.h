@@ -12,6 +12,7 @@ struct node_options {
     struct chooser *chooser; /* borrowed; may be NULL */
     bool is_node10;
     bool has_legacy_apis;
+    bool has_scratch_files; /* what the script writes stays in memory, for `races`; needs a chooser */
     /* Text for stdout or stderr. It brings its own line feeds, and process.stdout.write() may give none. */
     void (*on_output)(void *data, struct str text, bool is_error);
     /* The script's "process" has ended, after its exit listeners. Called once. */
@@ -21,6 +22,8 @@ struct node_options {
 
 struct node_env *node_env_new(const struct node_options *options); /* makes its loop */
 void node_env_free(struct node_env *env);                          /* accepts NULL */
+
+void node_env_terminate(struct node_env *env); /* any thread: ends the running script */
 
 struct loop *node_env_loop(const struct node_env *env);
 struct js_scope *node_env_scope(const struct node_env *env);

@@ -11,6 +11,7 @@
 #define STEP_ENDED "ended"     /* a task, with its microtasks */
 #define STEP_PHASE "phase"     /* text: Node's phase */
 #define STEP_RENDERED "rendered"
+#define STEP_OUTPUT "output" /* text, with its line feed; value: 1 for stderr */
 
 /* Lets a layer that can see script add to the steps. It passes each on to trace_keep_step(). */
 struct step_observer {
@@ -19,6 +20,7 @@ struct step_observer {
 
 void trace_observe_steps(const struct step_observer *observer, void *data); /* NULL stops */
 void trace_add_step(const char *what, const char *queue, const char *text, uint64_t id, int64_t value);
+void trace_step_output(struct str text, bool is_error);
 void trace_keep_step(const struct trace_event *event);
 
 static inline void trace_step(const char *what, const char *queue, const char *text, uint64_t id, int64_t value)

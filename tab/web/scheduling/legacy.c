@@ -1,6 +1,8 @@
 /* --legacy-apis: setImmediate, and the native side of Object.observe, which looks at its objects after each task. */
 #include "tab/web/scheduling/private.h"
 
+#include "tab/web/page/global.h"
+
 struct observers {
     struct loop_epilogue epilogue;
     JSContext *ctx; /* NULL until an object is observed */
@@ -20,7 +22,8 @@ static void sweep(void *data)
 static JSValue sweep_after_tasks(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     struct js_scope *scope = js_scope_of(ctx);
-    struct observers *observers = scope->closed ? NULL : js_scope_state(scope, &scheduling_legacy_module);
+    const struct js_module *module = web_global_of(scope) ? &scheduling_legacy_module : &scheduling_observe_module;
+    struct observers *observers = scope->closed ? NULL : js_scope_state(scope, module);
     if (observers && !observers->ctx) {
         *observers = (struct observers){ { sweep, observers }, JS_DupContext(ctx), JS_DupValue(ctx, argv[0]) };
         loop_add_epilogue(scope->loop, &observers->epilogue);
@@ -49,6 +52,12 @@ static void observers_fini(struct js_scope *scope, void *state)
 
 const struct js_module scheduling_legacy_module = {
     .partials = (const struct js_partial[]){ { NULL, immediate_members }, { 0 } },
+    .state_size = sizeof(struct observers),
+    .fini = observers_fini,
+    .realm_created = install,
+};
+
+const struct js_module scheduling_observe_module = {
     .state_size = sizeof(struct observers),
     .fini = observers_fini,
     .realm_created = install,

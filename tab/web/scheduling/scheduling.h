@@ -9,8 +9,8 @@ extern const struct js_module scheduling_module;
 extern const struct js_module scheduling_window_module;
 /* With --legacy-apis: Object.observe and setImmediate. */
 extern const struct js_module scheduling_legacy_module;
-/* Node, which has timers of its own: only `performance` and Date. */
-extern const struct js_module scheduling_clock_module;
+/* Node, which has timers of its own: only `performance` and Date; only Object.observe. */
+extern const struct js_module scheduling_clock_module, scheduling_observe_module;
 
 extern const struct js_interface performance_interface;
 

@@ -1,0 +1,98 @@
+/* Joins the engine's ES modules to lib/loader.js, which finds and reads them. */
+#include "tab/node/private.h"
+
+#define LOADER_SCRIPT "tab/node/lib/loader.js"
+
+char *node_resolve_module(JSContext *ctx, const char *base, const char *specifier, JSValueConst attributes,
+                          void *opaque)
+{
+    g_auto(js_local) name = { ctx, js_from_text(ctx, specifier) };
+    g_auto(js_local) parent = { ctx, js_from_text(ctx, base) };
+    g_auto(js_local) resolved = { ctx, js_call_export(ctx, LOADER_SCRIPT, "resolveImport", 2,
+                                                      (JSValueConst[]){ name.value, parent.value }) };
+    if (JS_IsException(resolved.value))
+        return NULL;
+    g_auto(js_text) text = js_to_text(ctx, resolved.value);
+    return text.text.data ? js_strdup(ctx, text.text.data) : NULL;
+}
+
+static JSValue compile_module(JSContext *ctx, struct str source, const char *name)
+{
+    return JS_Eval(ctx, source.data, source.length, name, JS_EVAL_TYPE_MODULE | JS_EVAL_FLAG_COMPILE_ONLY);
+}
+
+JSModuleDef *node_load_module(JSContext *ctx, const char *path, void *opaque, JSValueConst attributes)
+{
+    g_auto(js_local) name = { ctx, js_from_text(ctx, path) };
+    g_auto(js_local) source = { ctx, js_call_export(ctx, LOADER_SCRIPT, "moduleSource", 1, &name.value) };
+    if (JS_IsException(source.value))
+        return NULL;
+    g_auto(js_text) text = js_to_text(ctx, source.value);
+    g_auto(js_local) module = { ctx, text.text.data ? compile_module(ctx, text.text, path) : JS_EXCEPTION };
+    if (JS_IsException(module.value))
+        return NULL;
+    g_auto(js_local) meta = { ctx, JS_GetImportMeta(ctx, JS_VALUE_GET_PTR(module.value)) };
+    g_auto(js_local)
+        done = { ctx, js_call_export(ctx, LOADER_SCRIPT, "fillMeta", 2, (JSValueConst[]){ meta.value, name.value }) };
+    return JS_IsException(done.value) ? NULL : JS_VALUE_GET_PTR(module.value);
+}
+
+enum { IMPORT_TOKEN, IMPORT_BASE, IMPORT_SPECIFIER, IMPORT_VALUE_COUNT };
+
+static void finish_import(JSContext *ctx, JSValue token, const char *base, const char *specifier)
+{
+    JSValue promise = JS_LoadModule(ctx, base, specifier, JS_UNDEFINED);
+    JS_FinishDynamicImport(ctx, token, promise, JS_IsException(promise) ? JS_GetException(ctx) : JS_UNDEFINED);
+}
+
+static void drop_import(void *data)
+{
+    callback_free(data);
+}
+
+/* A module runs inside a microtask checkpoint, so there its promises come before its nextTick callbacks. */
+static void run_import(void *data)
+{
+    struct callback *import = data;
+    struct node_env *env = import->env;
+    JSContext *ctx = env->ctx;
+    env->request_count--;
+    g_auto(js_text) base = js_to_text(ctx, import->values[IMPORT_BASE]);
+    g_auto(js_text) specifier = js_to_text(ctx, import->values[IMPORT_SPECIFIER]);
+    if (node_is_running(env)) {
+        finish_import(ctx, JS_DupValue(ctx, import->values[IMPORT_TOKEN]), base.text.data, specifier.text.data);
+        js_run_microtasks(env->engine);
+    }
+    callback_free(import);
+}
+
+/* Reading a file is I/O, so its module starts in a poll phase. A built-in needs none. */
+void node_import_module(JSContext *ctx, const char *base, const char *specifier, JSValue token, JSValueConst attributes,
+                        void *opaque)
+{
+    struct node_env *env = node_env_of(ctx);
+    if (!strpbrk(specifier, "./") || g_str_has_prefix(specifier, "node:")) {
+        finish_import(ctx, token, base, specifier);
+        return;
+    }
+    JSValue values[IMPORT_VALUE_COUNT] = { token, js_from_text(ctx, base), js_from_text(ctx, specifier) };
+    struct callback *import = callback_new(env, "import", IMPORT_VALUE_COUNT, values);
+    for (int i = 0; i < IMPORT_VALUE_COUNT; i++)
+        JS_FreeValue(ctx, values[i]);
+    env->request_count++;
+    loop_post(env->loop, &(struct task){ .source = TASK_NETWORK,
+                                         .label = "module read",
+                                         .owner = env->scope,
+                                         .run = run_import,
+                                         .drop = drop_import,
+                                         .data = import });
+}
+
+/* evaluate(source, path): a classic script's value. */
+static JSValue evaluate(struct js_call *call)
+{
+    struct str source = call->args[0].text;
+    return JS_Eval(call->ctx, source.data, source.length, call->args[1].text.data, JS_EVAL_TYPE_GLOBAL);
+}
+
+const struct js_member module_natives[] = { { "evaluate", .call = evaluate, .args = "ss", .flags = JS_STATIC }, { 0 } };
