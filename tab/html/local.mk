@@ -1,8 +1,16 @@
 sources += \
 	tab/html/character_reference.c tab/html/character_reference.h \
 	tab/html/form_control.c tab/html/form_control.h \
+	tab/html/forms/control.c tab/html/forms/control.h \
+	tab/html/forms/dates.c tab/html/forms/dates.h \
+	tab/html/forms/form.c tab/html/forms/form.h \
+	tab/html/forms/gauge.c tab/html/forms/gauge.h \
+	tab/html/forms/select.c tab/html/forms/select.h \
+	tab/html/forms/validity.c tab/html/forms/validity.h \
+	tab/html/forms/value.c tab/html/forms/value.h \
 	tab/html/input_stream.c tab/html/input_stream.h \
 	tab/html/markup.c tab/html/markup.h \
+	tab/html/microsyntax.c tab/html/microsyntax.h \
 	tab/html/parser.c tab/html/parser.h \
 	tab/html/preload.c tab/html/preload.h \
 	tab/html/serialize.c tab/html/serialize.h \

@@ -1,5 +1,6 @@
 /* https://html.spec.whatwg.org/multipage/parsing.html#creating-and-inserting-nodes */
 #include "base/limits.h"
+#include "tab/html/forms/form.h"
 #include "tab/html/tree/builder.h"
 
 struct place {
@@ -91,6 +92,8 @@ struct element *tree_insert_element(struct tree_builder *builder, const struct h
         insert_checked(place, &element->node);
     else
         insert_new(place, &element->node);
+    if (builder->form && !builder->context.element && !tree_is_in_template(builder))
+        form_associate_by_parser(builder->form, element);
     if (is_custom)
         document_run_reactions(builder->document);
     node_unref(&element->node);

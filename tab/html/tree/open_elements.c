@@ -1,6 +1,8 @@
 /* https://html.spec.whatwg.org/multipage/parsing.html#the-stack-of-open-elements */
 #include "tab/html/tree/open_elements.h"
 
+#include "tab/html/forms/select.h"
+
 static const uint16_t html_categories[] = {
     [ATOM_a] = TAG_FORMATTING,
     [ATOM_address] = TAG_SPECIAL | TAG_BLOCK,
@@ -177,6 +179,8 @@ static struct element *unlink_top(struct open_elements *open)
 
 static void release(struct element *element)
 {
+    if (element_is_html(element, ATOM_option))
+        option_finish_parsing(element);
     node_unref(&element->node);
 }
 
