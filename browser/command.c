@@ -1,6 +1,7 @@
 #include "browser/command.h"
 
 #include "base/error.h"
+#include "browser/daemon/serve.h"
 #include "browser/help.h"
 #include "browser/output.h"
 
@@ -85,6 +86,8 @@ static int dispatch(int count, char **words, GString *help, GError **error)
         int used = match_name(command, count, words);
         return run_command_line(command, count - used, words + used, help, error);
     }
+    if (serve_is_launch(count, words))
+        return serve_launch(count, words, error);
     bool is_tab = g_str_equal(words[0], "tab");
     if (asks_for_help(words[0]))
         append_help(help, count - 1, words + 1);

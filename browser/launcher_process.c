@@ -239,6 +239,9 @@ _Noreturn void launcher_process_main(int socket, int parent, bool warm)
     become_child("tabloop-launch", parent);
     dup2(socket, SOCKET_FD);
     closefrom(SOCKET_FD + 1);
+    char *token = getenv("TABLOOP_TOKEN");
+    if (token)
+        explicit_bzero(token, strlen(token));
     /* A terminal or a service manager signals the whole group, and the browser process decides what follows. */
     signal(SIGINT, SIG_IGN);
     signal(SIGTERM, SIG_IGN);

@@ -2,11 +2,24 @@ sources += \
 	browser/browser.c browser/browser.h \
 	browser/command.c browser/command.h \
 	browser/commands.def \
+	browser/daemon/access.c browser/daemon/access.h \
+	browser/daemon/client.c browser/daemon/client.h \
+	browser/daemon/connection.c browser/daemon/connection.h \
+	browser/daemon/daemon.c browser/daemon/daemon.h \
+	browser/daemon/http.c browser/daemon/http.h \
+	browser/daemon/log.c browser/daemon/log.h \
+	browser/daemon/methods.c \
+	browser/daemon/remote.c browser/daemon/remote.h \
+	browser/daemon/serve.c browser/daemon/serve.h \
+	browser/daemon/sockets.c browser/daemon/sockets.h \
+	browser/daemon/tab_commands.c browser/daemon/tab_commands.h \
+	browser/daemon/targets.c browser/daemon/targets.h \
 	browser/help.c browser/help.h \
 	browser/launcher.c browser/launcher.h \
 	browser/launcher_process.c browser/launcher_process.h \
 	browser/options.c browser/options.def browser/options.h \
 	browser/output.c browser/output.h \
+	browser/process_info.c browser/process_info.h \
 	browser/run.c \
 	browser/screenshot.c browser/screenshot.h \
 	browser/tab.c browser/tab.h \

@@ -77,7 +77,7 @@ static bool parse_SECONDS(const struct option_row *row, const char *text, void *
 static bool parse_SIZE(const struct option_row *row, const char *text, void *field, GError **error)
 {
     struct option_size *size = field;
-    g_auto(GStrv) sides = g_strsplit_set(text, "xX", -1);
+    g_auto(GStrv) sides = g_strsplit_set(text, "xX,", -1);
     return (g_strv_length(sides) == 2 && read_int(sides[0], 1, MAX_VIEWPORT_SIDE, &size->width) &&
             read_int(sides[1], 1, MAX_VIEWPORT_SIDE, &size->height)) ||
            refuse(row, text, "a size such as 1280x720, with sides up to 100000", error);
@@ -145,13 +145,16 @@ static bool parse_option(struct options *options, uint64_t allowed, int count, c
         value = words[*at];
     }
     options->given |= UINT64_C(1) << (row - option_rows);
+    options->texts[row - option_rows] = value;
     return row->parse(row, value, field_of(options, row), error);
 }
 
 bool options_parse(struct options *options, uint64_t allowed, int count, char **words, GError **error)
 {
     bool only_arguments = false;
+    g_free(options->arguments);
     options->arguments = g_new0(const char *, (size_t)count + 1);
+    options->argument_count = 0;
     for (int at = 0; at < count; at++) {
         const char *word = words[at];
         if (only_arguments || word[0] != '-' || word[1] == '\0' || g_ascii_isdigit(word[1]))
@@ -164,4 +167,24 @@ bool options_parse(struct options *options, uint64_t allowed, int count, char **
             return false;
     }
     return true;
+}
+
+static void append_word(GPtrArray *words, const struct option_row *row, const char *value)
+{
+    g_autofree char *absolute = g_strcmp0(row->placeholder, "FILE") == 0 ? g_canonicalize_filename(value, NULL) : NULL;
+    g_ptr_array_add(words, g_strconcat("--", row->name, value ? "=" : NULL, absolute ? absolute : value, NULL));
+}
+
+void options_append_words(GPtrArray *words, const struct options *options, uint64_t wanted)
+{
+    for (int id = 0; id < OPTION_ID_COUNT; id++) {
+        const struct option_row *row = &option_rows[id];
+        if (row->parse == parse_LIST && wanted >> id & 1) {
+            const GPtrArray *values = *(GPtrArray *const *)((const char *)options + row->offset);
+            for (unsigned i = 0; i < values->len; i++)
+                append_word(words, row, values->pdata[i]);
+        } else if ((options->given & wanted) >> id & 1) {
+            append_word(words, row, options->texts[id]);
+        }
+    }
 }

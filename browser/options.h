@@ -43,6 +43,7 @@ struct options {
 #include "browser/options.def"
 #undef OPTION
     uint64_t given;
+    const char *texts[OPTION_ID_COUNT]; /* each value as it was last given */
     bool help;
     const char **arguments; /* what is not an option */
     int argument_count;
@@ -62,3 +63,6 @@ void options_fini(struct options *options);
 
 /* Takes `--name value` and `--name=value` anywhere before a `--`. Errors are TABLOOP_ERROR_USAGE. */
 bool options_parse(struct options *options, uint64_t allowed, int count, char **words, GError **error);
+
+/* Adds those of `wanted` that were given, as "--name=value" for g_free(), for another process: paths are absolute. */
+void options_append_words(GPtrArray *words, const struct options *options, uint64_t wanted);

@@ -215,21 +215,17 @@ int tab_pid(const struct tab *tab)
     return tab->process ? launched_pid(tab->process) : 0;
 }
 
-struct context *tab_context_new(const struct options *options, const char *proxy, const char *proxy_bypass,
-                                GError **error)
+struct context *tab_context_new(const struct options *options, const struct context_options *extras, GError **error)
 {
     g_autofree char *threads = NULL;
     if (options->http_threads)
         threads = options->http_threads == OPTION_PER_REQUEST ? g_strdup("per-request")
                                                               : g_strdup_printf("%d", options->http_threads);
-    struct context_options settings = {
-        .http_threads = threads,
-        .headers = (char *const *)options->header->pdata,
-        .ca_file = options->ca_file,
-        .network = options->network,
-        .storage_state = options->storage_state,
-        .proxy = proxy,
-        .proxy_bypass = proxy_bypass,
-    };
+    struct context_options settings = extras ? *extras : (struct context_options){ 0 };
+    settings.http_threads = threads;
+    settings.headers = (char *const *)options->header->pdata;
+    settings.ca_file = options->ca_file;
+    settings.network = options->network;
+    settings.storage_state = options->storage_state;
     return context_new(&settings, error);
 }

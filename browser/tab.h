@@ -5,6 +5,7 @@
 #include "ipc/channel.h"
 
 struct context;
+struct context_options;
 struct tab;
 
 struct tab_hooks {
@@ -33,6 +34,5 @@ int tab_pid(const struct tab *tab);               /* 0 until it has started, and
 bool tab_check_sandbox(const struct options *options, GError **error);
 const char *tab_user_agent(const struct options *options);
 
-/* A context as the options describe it. `proxy` and `proxy_bypass` may be NULL. */
-struct context *tab_context_new(const struct options *options, const char *proxy, const char *proxy_bypass,
-                                GError **error);
+/* A context as the options describe it. `extras` (may be NULL) has the settings that no option gives. */
+struct context *tab_context_new(const struct options *options, const struct context_options *extras, GError **error);

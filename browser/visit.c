@@ -85,7 +85,7 @@ struct visit *visit_new(struct browser *browser, const struct options *options, 
     struct tab *tab = tab_new(browser, options, setup->config, error);
     struct context *context = NULL;
     if (tab)
-        context = setup->context ? context_ref(setup->context) : tab_context_new(options, NULL, NULL, error);
+        context = setup->context ? context_ref(setup->context) : tab_context_new(options, NULL, error);
     if (!context) {
         tab_free(tab);
         return NULL;
@@ -133,9 +133,14 @@ void visit_call(struct visit *visit, const char *method, const GString *members,
              g_memdup2(&reply, sizeof reply));
 }
 
-void visit_put_steps(GString *members, const struct options *options)
+void visit_put_steps(GString *members, const GString *first, const struct options *options)
 {
     json_open_array(members, "steps");
+    if (first) {
+        json_open_object(members, NULL);
+        str_append(members, str_from_gstring(first));
+        json_close_object(members);
+    }
     for (unsigned i = 0; i < options->click->len; i++) {
         json_open_object(members, NULL);
         json_put_text(members, "click", options->click->pdata[i]);
@@ -153,7 +158,7 @@ void visit_load(struct visit *visit, ipc_handler *on_reply, void *data)
 {
     const struct options *options = visit->options;
     g_autoptr(GString) members = g_string_new(NULL);
-    visit_put_steps(members, options);
+    visit_put_steps(members, NULL, options);
     if (visit->target->kind != TARGET_SCRIPT || options->given & OPT(settle))
         json_put_double(members, "settleSeconds", options->settle);
     target_put(members, visit->target);

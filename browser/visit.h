@@ -54,6 +54,6 @@ struct ipc_message *visit_load_wait(struct visit *visit, GError **error);
 
 int visit_pid(const struct visit *visit); /* 0 until the tab has started */
 
-/* These are shared with the daemon's clients. */
-void visit_put_steps(GString *members, const struct options *options); /* --click and --wait-for, for Tabloop.drive */
-char *visit_describe_timeout(double seconds, const char *awaited);     /* `awaited` may be NULL */
+/* Writes the steps of Tabloop.drive: `first` (one's members, or NULL), then those of --click and --wait-for. */
+void visit_put_steps(GString *members, const GString *first, const struct options *options);
+char *visit_describe_timeout(double seconds, const char *awaited); /* `awaited` may be NULL */

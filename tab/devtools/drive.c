@@ -228,7 +228,8 @@ static void on_navigation_failed(void *data, struct frame *frame, uint64_t navig
     struct drive *drive = data;
     if (!frame->parent && navigation == drive->first_navigation) {
         g_autofree char *name = json_as_text(json_get(drive->call->params, "name"));
-        fail(drive, TABLOOP_ERROR_LOAD, "cannot load %s: %s", name, error->message);
+        fail(drive, error->is_limit ? TABLOOP_ERROR_CRASH : TABLOOP_ERROR_LOAD, "cannot load %s: %s", name,
+             error->message);
     } else if (!frame->parent && navigation == drive->navigation) {
         drive->navigation = 0;
         begin_rest(drive);

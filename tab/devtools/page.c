@@ -4,8 +4,6 @@
 #include "tab/net/fetch.h"
 #include "tab/web/page/navigation.h"
 
-int64_t fetch_group_quiet_us(const struct fetch_group *group, unsigned allowed);
-
 enum { NETWORK_QUIET_US = 500 * 1000 };
 
 /* In order: the network counts as quiet with at most this many requests. */

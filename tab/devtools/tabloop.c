@@ -1,5 +1,6 @@
 /* tab/devtools/tabloop.c: what our own commands read from a tab: its console, its address, a value, its markup. */
 #include "base/error.h"
+#include "base/heap.h"
 #include "tab/devtools/host.h"
 #include "tab/devtools/runtime.h"
 #include "tab/html/serialize.h"
@@ -254,7 +255,11 @@ static void watch_target(struct devtools_call *call)
 
 static void describe(struct devtools_call *call)
 {
+    const struct frame *frame = call->page->main_frame;
     put_address(call->result, call->page);
+    json_put_bool(call->result, "isLoading",
+                  frame->navigation || frame->window->document->ready_state != READY_STATE_COMPLETE);
+    json_put_int(call->result, "heapKiB", (int64_t)(heap_used_bytes(heap_current()) / 1024));
 }
 
 /* For a tab that was started ahead of need. */
