@@ -66,6 +66,11 @@ static inline struct element *document_element(const struct document *document)
     return node_first_element(&document->node);
 }
 
+static inline bool element_is_in_html_document(const struct element *element) /* and is an HTML element */
+{
+    return element->ns == ATOM_NS_HTML && element->node.document->kind == DOCUMENT_HTML;
+}
+
 struct doctype *document_doctype(const struct document *document);
 struct element *document_head(const struct document *document);
 struct element *document_body(const struct document *document); /* or its frameset */

@@ -262,11 +262,6 @@ atom element_qualified_name(const struct element *element)
     return qualify_name(element->prefix, element->name);
 }
 
-bool element_is_in_html_document(const struct element *element)
-{
-    return element->ns == ATOM_NS_HTML && element->node.document->kind == DOCUMENT_HTML;
-}
-
 struct fragment *element_template_content(const struct element *element)
 {
     if (!element_is_html(element, ATOM_template))

@@ -70,6 +70,7 @@ struct element {
     struct attribute *attributes;
     struct class_name *classes;
     void *style;               /* slot: tab/css */
+    struct css_element *css;   /* slot: tab/css, for inline style and animations */
     struct element_data *data; /* slot: freed with the element */
 };
 
@@ -213,7 +214,6 @@ bool element_has_custom_state(const struct element *element, struct str name);
 void element_set_custom_states(struct element *element, GPtrArray *states); /* takes the array of strings */
 
 atom element_qualified_name(const struct element *element);
-bool element_is_in_html_document(const struct element *element); /* an HTML element in an HTML document */
 
 /* NULL unless it is an HTML <template>. The content's document is an inert one. */
 struct fragment *element_template_content(const struct element *element);

@@ -233,9 +233,11 @@ void node_remove(struct node *node)
         .parent = node->parent, .removed = &node, .removed_count = 1, .previous = node->previous, .next = node->next
     };
     node_ref(node);
+    node_ref(change.parent); /* the node may have been all that kept the rest of its tree alive */
     detach(node);
     announce(&change);
     node_unref(node);
+    node_unref(change.parent);
 }
 
 static void take_children(struct node *parent, struct node_batch *taken)

@@ -1,6 +1,9 @@
 /* https://dom.spec.whatwg.org/#namespaces */
 #include "tab/dom/names.h"
 
+#include "tab/dom/attr.h"
+#include "tab/dom/document.h"
+
 static bool ends_name_in_markup(char c)
 {
     return c == '\0' || c == '>' || is_ascii_space(c);
@@ -81,4 +84,41 @@ enum dom_exception dom_name_extract(struct str ns, struct str qualified_name, bo
         says_xmlns != (out->ns == ATOM_NS_XMLNS))
         return DOM_NAMESPACE_ERROR;
     return DOM_OK;
+}
+
+static const struct element *nearest_element(const struct node *node)
+{
+    if (node->type == NODE_DOCUMENT)
+        return document_element(node->document);
+    if (node->type == NODE_ATTRIBUTE)
+        return as_attr(node)->element;
+    return node_is_element(node) ? as_element(node) : node_parent_element(node);
+}
+
+/* https://dom.spec.whatwg.org/#locate-a-namespace */
+atom node_lookup_namespace(const struct node *node, atom prefix)
+{
+    for (const struct element *at = nearest_element(node); at; at = node_parent_element(&at->node)) {
+        if (prefix == ATOM_xml || prefix == ATOM_xmlns)
+            return prefix == ATOM_xml ? ATOM_NS_XML : ATOM_NS_XMLNS;
+        if (at->ns && at->prefix == prefix)
+            return at->ns;
+        struct str declared = element_attr_ns(at, ATOM_NS_XMLNS, prefix ? prefix : ATOM_xmlns);
+        if (declared.data)
+            return declared.length ? atom_intern(declared) : ATOM_NULL;
+    }
+    return ATOM_NULL;
+}
+
+atom node_lookup_prefix(const struct node *node, atom ns)
+{
+    for (const struct element *at = ns ? nearest_element(node) : NULL; at; at = node_parent_element(&at->node)) {
+        if (at->ns == ns && at->prefix)
+            return at->prefix;
+        for (uint32_t i = 0; i < at->attribute_count; i++) {
+            if (at->attributes[i].prefix == ATOM_xmlns && str_equal(at->attributes[i].value, atom_str(ns)))
+                return at->attributes[i].name;
+        }
+    }
+    return ATOM_NULL;
 }

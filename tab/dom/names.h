@@ -16,3 +16,9 @@ bool is_xml_name(struct str name);
 
 /* Splits a qualified name and checks it against its namespace, where empty means none. */
 enum dom_exception dom_name_extract(struct str ns, struct str qualified_name, bool for_element, struct dom_name *out);
+
+struct node;
+
+/* ATOM_NULL stands for no namespace, and for the default prefix. */
+atom node_lookup_namespace(const struct node *node, atom prefix);
+atom node_lookup_prefix(const struct node *node, atom ns);

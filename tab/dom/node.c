@@ -31,6 +31,16 @@ struct fragment *fragment_new(struct document *document)
     return node_new(document, NODE_FRAGMENT, sizeof(struct fragment));
 }
 
+static void release_node(gpointer node)
+{
+    node_unref(node);
+}
+
+GPtrArray *node_array_new(void)
+{
+    return g_ptr_array_new_with_free_func(release_node);
+}
+
 struct node_rare *node_ensure_rare(struct node *node)
 {
     if (!node->rare)
@@ -111,7 +121,8 @@ static void free_fields(struct node *node)
 
 static bool uses_slots(const struct node *node)
 {
-    return node->box || node->rare || as_shadow_root(node) || (node_is_element(node) && as_element(node)->style);
+    const struct element *element = as_element(node);
+    return node->box || node->rare || as_shadow_root(node) || (element && (element->style || element->css));
 }
 
 static void free_one(struct node *node, struct node **doomed)

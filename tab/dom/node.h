@@ -86,6 +86,8 @@ static inline void node_unref(struct node *node) /* accepts NULL */
 typedef struct node node_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(node_t, node_unref)
 
+GPtrArray *node_array_new(void); /* it releases the nodes that it holds */
+
 struct node_rare *node_ensure_rare(struct node *node);
 
 static inline bool node_is_connected(const struct node *node)

@@ -58,7 +58,7 @@ struct dom_observer {
     void (*cloned)(void *data, const struct element *source, struct element *copy);
     /* For each node that moves between documents. The old document's observers hear it, then any others of the new. */
     void (*adopted)(void *data, struct node *node, struct document *old_document);
-    /* For a node with a `box`, `style` or `rare`: release your slots. Its children are still there. */
+    /* For a node with a `box`, `style`, `css` or `rare`: release your slots. Its children are still there. */
     void (*freed)(void *data, struct node *node);
 
     /* For the document's parser; both run script. See document_construct_custom(). */

@@ -4,19 +4,15 @@
 #include "tab/dom/internal.h"
 #include "tab/dom/utf16.h"
 
-static void hold(struct range *range, struct node *node)
+static void hold(const struct range *range, struct node *node)
 {
-    if (range->holder)
-        range->holder->hold(range, node);
-    else
+    if (!range->changed)
         node_ref(node);
 }
 
-static void release(struct range *range, struct node *node)
+static void release(const struct range *range, struct node *node)
 {
-    if (range->holder)
-        range->holder->release(range, node);
-    else
+    if (!range->changed)
         node_unref(node);
 }
 
@@ -47,9 +43,9 @@ static void follow_document(struct range *range)
     enlist(range, range->start.node->document);
 }
 
-void range_init(struct range *range, struct document *document, const struct range_holder *holder)
+void range_init(struct range *range, struct document *document, void (*changed)(struct range *range))
 {
-    *range = (struct range){ { &document->node, 0 }, { &document->node, 0 }, NULL, holder };
+    *range = (struct range){ { &document->node, 0 }, { &document->node, 0 }, NULL, changed };
     hold(range, &document->node);
     hold(range, &document->node);
     enlist(range, document);
@@ -70,8 +66,8 @@ static void move(struct range *range, struct boundary *boundary, struct boundary
     hold(range, to.node);
     *boundary = to;
     release(range, old);
-    if (range->holder)
-        range->holder->changed(range);
+    if (range->changed)
+        range->changed(range);
 }
 
 void range_set(struct range *range, struct boundary start, struct boundary end)

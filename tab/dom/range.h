@@ -8,22 +8,15 @@ struct boundary {
     uint32_t offset;
 };
 
-struct range;
-
-/* Lets a binding keep a range's nodes alive in a way that its collector can see. */
-struct range_holder {
-    void (*hold)(struct range *range, struct node *node);
-    void (*release)(struct range *range, struct node *node);
-    void (*changed)(struct range *range);
-};
-
 struct range {
     struct boundary start, end;
     struct document *document;
-    const struct range_holder *holder; /* NULL: it counts its nodes */
+    void (*changed)(struct range *range);
 };
 
-void range_init(struct range *range, struct document *document, const struct range_holder *holder);
+/* With `changed`, which must not start a collection, its owner keeps the range's tree alive. Without, the range
+ * counts its two nodes. */
+void range_init(struct range *range, struct document *document, void (*changed)(struct range *range));
 void range_fini(struct range *range);
 
 static inline bool range_is_collapsed(const struct range *range)

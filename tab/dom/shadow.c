@@ -182,17 +182,12 @@ void slots_assign_all(struct shadow_root *root)
         signal_change(changed->pdata[i]);
 }
 
-static void release_node(gpointer node)
-{
-    node_unref(node);
-}
-
 /* https://html.spec.whatwg.org/multipage/scripting.html#dom-slot-assign */
 void slot_assign(struct element *slot, struct node *const *nodes, size_t count)
 {
     struct node_rare *rare = node_ensure_rare(&slot->node);
     g_autoptr(GPtrArray) old = rare->manual_nodes;
-    rare->manual_nodes = g_ptr_array_new_with_free_func(release_node);
+    rare->manual_nodes = node_array_new();
     for (size_t i = 0; i < count; i++) {
         /* Holding one of its own owners would be a cycle, and such a node can never be shown by this slot. */
         if (!node_contains_with_shadows(nodes[i], &slot->node) && !g_ptr_array_find(rare->manual_nodes, nodes[i], NULL))

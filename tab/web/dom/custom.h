@@ -13,3 +13,6 @@ JSValueConst custom_element_form_value(const struct element *element);
 
 /* The message that setValidity() was given, or NULL if the element is valid. */
 const char *custom_element_validation_message(const struct element *element);
+
+/* The default that ElementInternals gives to `role` or an aria- attribute, or NULL. */
+const char *custom_element_aria(const struct element *element, atom attribute);

@@ -18,6 +18,7 @@ struct node_binding {
     struct registration *registrations;
     struct custom_element *custom;
     uint32_t children_version, child_count_plus_one;
+    bool is_signalled; /* a slotchange is due */
 };
 
 extern const struct js_interface node_interface, element_interface, document_interface, html_document_interface,
