@@ -28,6 +28,8 @@ static void free_state(struct box_state *state)
     if (state->rare) {
         table_free(state->rare->table);
         g_free(state->rare->grid);
+        for (int axis = 0; axis < 2; axis++)
+            g_clear_pointer(&state->rare->parent_tracks[axis], g_array_unref);
         g_free(state->rare->image_url);
         g_free(state->rare);
     }

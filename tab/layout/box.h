@@ -56,6 +56,7 @@ enum box_role {
     ROLE_BEFORE,    /* for this role and the rest, `node` is the element that it belongs to */
     ROLE_AFTER,
     ROLE_MARKER,
+    ROLE_FIRST_LETTER,
     ROLE_BACKDROP,
     ROLE_GENERATED, /* text or an image from `content`, or alternative text */
     ROLE_CONTROL,   /* the inner block of a form control, and its text */
@@ -139,6 +140,7 @@ struct box {
     bool owns_text : 1;
     bool is_claimed : 1; /* while its parent's children are being listed: it stays */
     bool is_bullet : 1;
+    bool lacks_first_letter : 1;
     bool is_beside_flow : 1; /* an outside marker or a fieldset's legend, which its parent places last */
     bool is_flow_root : 1;   /* floats and margins stay inside */
     bool contains_absolute : 1;

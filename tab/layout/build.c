@@ -65,6 +65,22 @@ static bool space_matters(const struct listing *listing, const struct css_style 
     return holds_lines && style->text->white_space_collapse != CSS_COLLAPSE;
 }
 
+static void list_pseudo(struct listing *listing, struct node *node, enum box_role role, const struct css_style *style);
+
+/* Returns how much of the text it takes. Missing: a first letter inside a child element. */
+static size_t list_first_letter(struct listing *listing, struct str text)
+{
+    struct box *parent = listing->parent;
+    const struct css_style *style = css_style_pseudo(parent->style, CSS_PSEUDO_FIRST_LETTER);
+    size_t length = style && parent->type == BOX_BLOCK && !listing->last_in_flow ? first_letter_length(text) : 0;
+    if (!length || (style->box->display != CSS_INLINE && style->box->floating == CSS_NONE))
+        return 0;
+    list_pseudo(listing, parent->node, ROLE_FIRST_LETTER, style);
+    GPtrArray *stack = parent->tree->box_stack;
+    ((struct box *)stack->pdata[stack->len - 1])->needs_children = true;
+    return length;
+}
+
 static void list_text(struct listing *listing, struct node *node, const struct css_style *style)
 {
     struct str data = node_data(node);
@@ -80,8 +96,10 @@ static void list_text(struct listing *listing, struct node *node, const struct c
         box->needs_text |= may_differ && css_style_diff(box->style, style) >= CSS_CHANGE_RELAYOUT;
         box_set_style(box, style);
     }
-    if (box->needs_text) {
-        text_box_set(box, data, true);
+    size_t taken = list_first_letter(listing, data);
+    if (box->needs_text || box->lacks_first_letter != (taken > 0)) {
+        box->lacks_first_letter = taken;
+        text_box_set(box, str_slice(data, taken, data.length), true);
         box_mark_for_layout(box);
     }
     add(listing, box);

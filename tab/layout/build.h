@@ -31,6 +31,7 @@ void box_arrange_children(struct box *parent, unsigned start);
 /* generated.c: these push onto tree->box_stack. */
 void generated_list_children(struct box *box); /* of a pseudo-element, a control or an image's alternative text */
 bool box_has_generated_children(const struct box *box);
+size_t first_letter_length(struct str text); /* with the space and punctuation around it; 0 if there is none */
 bool marker_is_shown(const struct css_style *item_style);
 
 /* counters.c */

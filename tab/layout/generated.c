@@ -3,11 +3,13 @@
 #include "tab/html/form_control.h"
 #include "tab/layout/build.h"
 
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
+
 bool box_has_generated_children(const struct box *box)
 {
-    return box->role == ROLE_BEFORE || box->role == ROLE_AFTER || box->role == ROLE_MARKER ||
-           box->role == ROLE_CONTROL || control_has_inner_text(box->control) || box_is_html(box, ATOM_img) ||
-           box->control == FORM_CONTROL_IMAGE;
+    return (box->role >= ROLE_BEFORE && box->role <= ROLE_FIRST_LETTER) || box->role == ROLE_CONTROL ||
+           control_has_inner_text(box->control) || box_is_html(box, ATOM_img) || box->control == FORM_CONTROL_IMAGE;
 }
 
 bool marker_is_shown(const struct css_style *item_style)
@@ -135,6 +137,31 @@ static void add_alternative_text(struct generator *generator)
     add_text(generator, text);
 }
 
+size_t first_letter_length(struct str text)
+{
+    enum { PUNCTUATION = U_GC_PS_MASK | U_GC_PE_MASK | U_GC_PI_MASK | U_GC_PF_MASK | U_GC_PO_MASK };
+    size_t length = 0;
+    for (int32_t i = 0; i < (int32_t)text.length;) {
+        UChar32 c;
+        U8_NEXT_OR_FFFD(text.data, i, (int32_t)text.length, c);
+        bool is_attached = U_GET_GC_MASK(c) & (PUNCTUATION | U_GC_M_MASK);
+        if (length && !is_attached)
+            break;
+        if (length || !(is_attached || u_isUWhiteSpace(c)))
+            length = (size_t)i;
+    }
+    return length;
+}
+
+static void add_first_letter(struct generator *generator)
+{
+    const struct box *rest = generator->parent->next;
+    while (rest->role == ROLE_ANONYMOUS)
+        rest = rest->first_child;
+    struct str text = node_data(rest->node);
+    add_text(generator, str_slice(text, 0, first_letter_length(text)));
+}
+
 void generated_list_children(struct box *box)
 {
     struct generator generator = { box, box->first_child };
@@ -144,6 +171,8 @@ void generated_list_children(struct box *box)
         add_inner_block(&generator);
     else if (box->role == ROLE_NODE)
         add_alternative_text(&generator);
+    else if (box->role == ROLE_FIRST_LETTER)
+        add_first_letter(&generator);
     else if (box->style->generated->content)
         add_content(&generator, box->style->generated->content);
     else if (box->role == ROLE_MARKER)

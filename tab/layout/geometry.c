@@ -42,11 +42,6 @@ struct matrix box_transform(const struct box *box)
     return (struct matrix){ matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f };
 }
 
-/* A stretch of one axis. */
-struct extent {
-    double start, end;
-};
-
 static double sticky_shift(const struct box *box, enum css_side side, struct extent own, struct extent limit,
                            struct extent port)
 {

@@ -1,5 +1,4 @@
-/* Grid layout: measures the items for the tracks, then aligns each in its area.
- * Missing: subgrid, whose tracks are sized as if they were its own. */
+/* Grid layout: measures the items for the tracks, then aligns each in its area. */
 #include "tab/layout/grid.h"
 
 static void grid_init(struct grid *grid, struct box *box, double width, double height)
@@ -14,6 +13,8 @@ static void grid_init(struct grid *grid, struct box *box, double width, double h
     }
     grid->axes[AXIS_X].gap = length_px(box->style->flex->column_gap, larger(width, 0));
     grid->axes[AXIS_Y].gap = length_px(box->style->flex->row_gap, larger(height, 0));
+    for (enum axis_name name = AXIS_X; name <= AXIS_Y; name++)
+        grid->axes[name].inherited = box_is_subgrid(box, name) ? box_rare(box)->parent_tracks[name] : NULL;
 }
 
 static void grid_fini(struct grid *grid)
@@ -34,25 +35,20 @@ static bool behaves_as_auto(struct css_length size)
     return css_length_is_auto(size) || css_length_has_percent(size) || size.kind == CSS_STRETCH;
 }
 
-static void measure_widths(struct grid *grid, bool space_is_definite)
+static void measure_width(const struct grid *grid, struct grid_item *item)
 {
-    const struct grid_axis *axis = &grid->axes[AXIS_X];
-    for (struct grid_item *item = grid->items; item < grid->items + grid->item_count; item++) {
-        if (!grid_range_is_intrinsic(axis, item->range[AXIS_X], space_is_definite))
-            continue;
-        struct box *box = item->box;
-        const struct css_size *size = box->style->size;
-        struct widths widths = box_contribution(box, AUTO);
-        item->minimum = item->min_content = widths.min;
-        item->max_content = widths.max;
-        if (!behaves_as_auto(size->width))
-            continue;
-        if (css_length_is_numeric(size->min_width) || (css_length_is_auto(size->min_width) && box->is_scroll_container))
-            item->minimum = box_outer_width(box, length_px(size->min_width, 0));
-        else if (css_length_is_auto(size->min_width))
-            item->minimum =
-                larger(grid_automatic_minimum(axis, item->range[AXIS_X], widths.min), box_outer_width(box, 0));
-    }
+    struct box *box = item->box;
+    const struct css_size *size = box->style->size;
+    struct widths widths = box_contribution(box, AUTO);
+    item->minimum = item->min_content = widths.min;
+    item->max_content = widths.max;
+    if (!behaves_as_auto(size->width))
+        return;
+    if (css_length_is_numeric(size->min_width) || (css_length_is_auto(size->min_width) && box->is_scroll_container))
+        item->minimum = box_outer_width(box, length_px(size->min_width, 0));
+    else if (css_length_is_auto(size->min_width))
+        item->minimum = larger(grid_automatic_minimum(&grid->axes[AXIS_X], item->range[AXIS_X], widths.min),
+                               box_outer_width(box, 0));
 }
 
 static double range_size(const struct grid_axis *axis, struct grid_range range)
@@ -89,7 +85,14 @@ static struct constraints item_constraints(const struct grid *grid, const struct
         struct widths limits = box_width_limits(box, &constraints);
         constraints.width = clamp_size(width - edges_x(box->margin), limits.min, limits.max);
     }
-    if (is_definite(height) && stretches(grid, box, AXIS_Y)) {
+    if (box_is_subgrid(box, AXIS_X)) {
+        subgrid_take_tracks(&grid->axes[AXIS_X], item, AXIS_X);
+        constraints.width = larger(width - edges_x(box->margin), box_frame_x(box));
+    }
+    if (is_definite(height) && box_is_subgrid(box, AXIS_Y)) {
+        subgrid_take_tracks(&grid->axes[AXIS_Y], item, AXIS_Y);
+        constraints.height = larger(height - edges_y(box->margin), box_frame_y(box));
+    } else if (is_definite(height) && stretches(grid, box, AXIS_Y)) {
         struct widths limits = box_height_limits(box, height);
         constraints.height = clamp_size(height - edges_y(box->margin), limits.min, limits.max);
     }
@@ -99,7 +102,8 @@ static struct constraints item_constraints(const struct grid *grid, const struct
 static bool is_baseline_aligned(const struct grid *grid, const struct box *box)
 {
     struct css_alignment alignment = align_self(box, grid->box);
-    return alignment.value == CSS_BASELINE && !alignment.is_last;
+    return alignment.value == CSS_BASELINE && !alignment.is_last && !grid->axes[AXIS_Y].inherited &&
+           !box_is_subgrid(box, AXIS_Y);
 }
 
 static void measure_height(struct grid *grid, struct grid_item *item)
@@ -129,34 +133,11 @@ static double baseline_shift(const struct grid *grid, const struct grid_item *it
     return grid->axes[AXIS_Y].tracks[item->range[AXIS_Y].start].baseline - item->baseline;
 }
 
-static void measure_heights(struct grid *grid, bool space_is_definite)
-{
-    struct grid_item *end = grid->items + grid->item_count;
-    for (struct grid_item *item = grid->items; item < end; item++) {
-        if (grid_range_is_intrinsic(&grid->axes[AXIS_Y], item->range[AXIS_Y], space_is_definite) ||
-            is_baseline_aligned(grid, item->box))
-            measure_height(grid, item);
-    }
-    for (struct grid_item *item = grid->items; item < end; item++) {
-        double shift = is_baseline_aligned(grid, item->box) ? baseline_shift(grid, item) : 0;
-        item->minimum += shift;
-        item->min_content += shift;
-        item->max_content += shift;
-    }
-}
-
-static double size_axis(struct grid *grid, enum axis_name name, struct track_space space)
-{
-    const struct css_flex *style = grid->box->style->flex;
-    space.stretches = is_stretch(name == AXIS_X ? style->justify_content : style->align_content);
-    grid_reset_tracks(&grid->axes[name], space.size);
-    (name == AXIS_X ? measure_widths : measure_heights)(grid, is_definite(space.size));
-    return grid_size_tracks(grid, name, &space);
-}
-
 static void position_tracks(struct grid *grid, enum axis_name name, double room)
 {
     struct grid_axis *axis = &grid->axes[name];
+    if (axis->inherited)
+        return;
     const struct css_flex *style = grid->box->style->flex;
     size_t count = 0;
     for (int i = 0; i < axis->count; i++)
@@ -168,6 +149,80 @@ static void position_tracks(struct grid *grid, enum axis_name name, double room)
         track->position = snap(position);
         position += track->is_collapsed ? 0 : track->base + axis->gap + spread.between;
     }
+}
+
+static double size_axis(struct grid *grid, enum axis_name name, struct track_space space);
+static void measure_items(struct grid *grid, enum axis_name name, bool space_is_definite, GArray *measured);
+
+/* A subgrid's items size its parent's tracks in its place. */
+static void measure_subgrid(struct grid *parent, const struct grid_item *item, enum axis_name name,
+                            bool space_is_definite, GArray *measured)
+{
+    struct box *box = item->box;
+    size_t laid_out = box->tree->boxes_laid_out, first = measured->len;
+    double width = AUTO;
+    if (name == AXIS_Y) {
+        struct constraints constraints = item_constraints(parent, item, AUTO);
+        width = box_resolve_sizing(box, &constraints).width - box_frame_x(box);
+    }
+    struct grid grid;
+    grid_init(&grid, box, width, AUTO);
+    grid_place_items(&grid, (double[]){ width, AUTO }, (bool[]){ false, false });
+    if (name == AXIS_Y)
+        position_tracks(&grid, AXIS_X, width - size_axis(&grid, AXIS_X, (struct track_space){ width }));
+    struct grid_axis *axis = &grid.axes[name];
+    memcpy(axis->tracks, parent->axes[name].tracks + item->range[name].start, axis->count * sizeof *axis->tracks);
+    measure_items(&grid, name, space_is_definite, measured);
+    if (measured->len > first)
+        subgrid_lift_items(item, name, &g_array_index(measured, struct grid_item, first), measured->len - first);
+    grid_fini(&grid);
+    if (box->tree->boxes_laid_out != laid_out)
+        box_forget_layout(box);
+}
+
+static void measure_items(struct grid *grid, enum axis_name name, bool space_is_definite, GArray *measured)
+{
+    struct grid_item *end = grid->items + grid->item_count;
+    for (struct grid_item *item = grid->items; item < end; item++) {
+        item->is_measured = !box_is_subgrid(item->box, name) &&
+                            (grid_range_is_intrinsic(&grid->axes[name], item->range[name], space_is_definite) ||
+                             (name == AXIS_Y && is_baseline_aligned(grid, item->box)));
+        if (box_is_subgrid(item->box, name))
+            measure_subgrid(grid, item, name, space_is_definite, measured);
+        else if (item->is_measured && name == AXIS_X)
+            measure_width(grid, item);
+        else if (item->is_measured)
+            measure_height(grid, item);
+    }
+    for (struct grid_item *item = grid->items; item < end; item++) {
+        if (name == AXIS_Y && is_baseline_aligned(grid, item->box))
+            grid_item_enlarge(item, baseline_shift(grid, item));
+        if (item->is_measured)
+            g_array_append_val(measured, *item);
+    }
+}
+
+static double inherit_tracks(struct grid_axis *axis)
+{
+    const struct extent *tracks = (const struct extent *)axis->inherited->data;
+    for (int i = 0; i < axis->count; i++) {
+        axis->tracks[i].position = tracks[i].start;
+        axis->tracks[i].base = larger(tracks[i].end - tracks[i].start, 0);
+    }
+    return larger(tracks[axis->count - 1].end, 0);
+}
+
+static double size_axis(struct grid *grid, enum axis_name name, struct track_space space)
+{
+    struct grid_axis *axis = &grid->axes[name];
+    if (axis->inherited)
+        return inherit_tracks(axis);
+    const struct css_flex *style = grid->box->style->flex;
+    space.stretches = is_stretch(name == AXIS_X ? style->justify_content : style->align_content);
+    grid_reset_tracks(axis, space.size);
+    g_autoptr(GArray) measured = g_array_sized_new(false, false, sizeof(struct grid_item), (unsigned)grid->item_count);
+    measure_items(grid, name, is_definite(space.size), measured);
+    return grid_size_tracks(axis, name, measured, &space);
 }
 
 static bool has_percent_rows(const struct grid *grid)
@@ -260,6 +315,7 @@ static void keep_result(const struct grid *grid)
         rare->grid->axes[name] = *axis;
         rare->grid->axes[name].template = NULL;
         rare->grid->axes[name].tracks = NULL;
+        rare->grid->axes[name].inherited = NULL;
         for (int i = 0; i < axis->count; i++) {
             numbers[i] = axis->tracks[i].base;
             numbers[axis->count + i] = axis->tracks[i].position;

@@ -16,7 +16,15 @@ struct grid_item {
     /* In the axis that is being sized, for the margin box. */
     double minimum, min_content, max_content;
     double baseline; /* from its top margin edge, if it is aligned by that */
+    bool is_measured;
 };
+
+static inline void grid_item_enlarge(struct grid_item *item, double extra)
+{
+    item->minimum += extra;
+    item->min_content += extra;
+    item->max_content += extra;
+}
 
 struct track {
     struct css_track given, size;               /* the latter without percentages */
@@ -35,6 +43,7 @@ struct grid_axis {
     int count;
     struct track *tracks;
     double gap;
+    const GArray *inherited; /* a subgrid's share of its parent's tracks, or NULL */
 };
 
 struct grid {
@@ -66,4 +75,12 @@ struct track_space {
 void grid_reset_tracks(struct grid_axis *axis, double percent_basis);
 bool grid_range_is_intrinsic(const struct grid_axis *axis, struct grid_range range, bool space_is_definite);
 double grid_automatic_minimum(const struct grid_axis *axis, struct grid_range range, double min_content);
-double grid_size_tracks(struct grid *grid, enum axis_name name, const struct track_space *space); /* their sum */
+/* `items` are the measured `struct grid_item`s. Returns the sum of the tracks and gaps. */
+double grid_size_tracks(struct grid_axis *axis, enum axis_name name, GArray *items, const struct track_space *space);
+
+/* subgrid.c */
+bool box_is_subgrid(const struct box *box, enum axis_name name);
+void subgrid_take_span(const struct grid_item *item, enum axis_name name);
+void subgrid_take_tracks(const struct grid_axis *parent, const struct grid_item *item, enum axis_name name);
+/* Turns measured items of a subgrid into items of its parent. */
+void subgrid_lift_items(const struct grid_item *subgrid, enum axis_name name, struct grid_item *items, size_t count);

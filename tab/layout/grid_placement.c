@@ -46,7 +46,7 @@ static void start_axis(struct grid_axis *axis, const struct css_grid *style, enu
     if (axis->template && axis->template->repeat_count)
         axis->repetitions = count_repetitions(axis->template, axis->gap, room, is_minimum);
     int areas = style->areas ? (int)(name == AXIS_X ? style->areas->columns : style->areas->rows) : 0;
-    axis->explicit_count = MAX(template_track_count(axis), areas);
+    axis->explicit_count = axis->inherited ? (int)axis->inherited->len : MAX(template_track_count(axis), areas);
 }
 
 struct line_finder {
@@ -318,6 +318,21 @@ static void make_tracks(struct grid *grid, enum axis_name name)
     }
 }
 
+/* A subgrid has no implicit tracks. */
+static void confine_to_parent(struct grid *grid, enum axis_name name)
+{
+    struct grid_axis *axis = &grid->axes[name];
+    if (!axis->inherited)
+        return;
+    for (size_t i = 0; i < grid->item_count; i++) {
+        struct grid_range *range = &grid->items[i].range[name];
+        range->start = CLAMP(range->start - axis->offset, 0, axis->explicit_count - 1);
+        range->end = CLAMP(range->end - axis->offset, range->start + 1, axis->explicit_count);
+    }
+    axis->count = axis->explicit_count;
+    axis->offset = 0;
+}
+
 void grid_place_items(struct grid *grid, const double room[2], const bool room_is_minimum[2])
 {
     for (enum axis_name name = AXIS_X; name <= AXIS_Y; name++) {
@@ -325,6 +340,12 @@ void grid_place_items(struct grid *grid, const double room[2], const bool room_i
         resolve_axis(grid, name);
     }
     place_automatically(grid);
+    confine_to_parent(grid, AXIS_X);
+    confine_to_parent(grid, AXIS_Y);
     make_tracks(grid, AXIS_X);
     make_tracks(grid, AXIS_Y);
+    for (size_t i = 0; i < grid->item_count; i++) {
+        subgrid_take_span(&grid->items[i], AXIS_X);
+        subgrid_take_span(&grid->items[i], AXIS_Y);
+    }
 }

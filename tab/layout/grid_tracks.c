@@ -2,7 +2,8 @@
 #include "tab/layout/grid.h"
 
 struct sizer {
-    struct grid *grid;
+    struct grid_item *items;
+    size_t item_count;
     struct grid_axis *axis;
     enum axis_name name;
     const struct track_space *space;
@@ -233,9 +234,9 @@ static int compare_groups(const void *a, const void *b, void *sizer)
 static void fit_items(const struct sizer *sizer)
 {
     struct grid_axis *axis = sizer->axis;
-    g_autofree struct grid_item **spanning = g_new(struct grid_item *, sizer->grid->item_count);
+    g_autofree struct grid_item **spanning = g_new(struct grid_item *, sizer->item_count);
     size_t count = 0;
-    for (struct grid_item *item = sizer->grid->items; item < sizer->grid->items + sizer->grid->item_count; item++) {
+    for (struct grid_item *item = sizer->items; item < sizer->items + sizer->item_count; item++) {
         struct grid_range range = item->range[sizer->name];
         if (range.end - range.start == 1)
             fit_single_item(&axis->tracks[range.start], item);
@@ -308,8 +309,8 @@ static double fraction_for_content(const struct sizer *sizer)
         if (is_flexible(&axis->tracks[i]))
             size = larger(size, axis->tracks[i].base / larger(axis->tracks[i].size.max.px, 1));
     }
-    for (size_t i = 0; i < sizer->grid->item_count; i++) {
-        const struct grid_item *item = &sizer->grid->items[i];
+    for (size_t i = 0; i < sizer->item_count; i++) {
+        const struct grid_item *item = &sizer->items[i];
         if (crosses_flexible(axis, item->range[sizer->name]))
             size = larger(size, fraction_size(axis, item->range[sizer->name], item->max_content));
     }
@@ -347,10 +348,9 @@ static void snap_tracks(struct grid_axis *axis)
     }
 }
 
-double grid_size_tracks(struct grid *grid, enum axis_name name, const struct track_space *space)
+double grid_size_tracks(struct grid_axis *axis, enum axis_name name, GArray *items, const struct track_space *space)
 {
-    struct grid_axis *axis = &grid->axes[name];
-    struct sizer sizer = { grid, axis, name, space };
+    struct sizer sizer = { (struct grid_item *)items->data, items->len, axis, name, space };
     fit_items(&sizer);
     if (!space->is_min_content) {
         grow_tracks(axis, is_definite(space->size) ? space->size - total_size(axis) : INFINITY, false);

@@ -42,6 +42,11 @@ struct widths {
     double min, max;
 };
 
+/* A stretch of one axis. */
+struct extent {
+    double start, end;
+};
+
 /* Vertical margins that have collapsed together. */
 struct margins {
     float positive, negative;
@@ -104,6 +109,7 @@ struct box_rare {
     char *image_url;
     struct table *table;
     struct grid_result *grid;
+    GArray *parent_tracks[2]; /* of a subgrid, in each axis: struct extent, from its content box */
 };
 
 struct box_state {

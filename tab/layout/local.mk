@@ -35,6 +35,7 @@ sources += \
     tab/layout/positioned.c \
     tab/layout/replaced.c \
     tab/layout/sizing.c \
+    tab/layout/subgrid.c \
     tab/layout/table.c \
     tab/layout/table.h \
     tab/layout/table_borders.c \

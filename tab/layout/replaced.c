@@ -1,5 +1,6 @@
 /* Replaced elements: which they are, and their sizes. https://drafts.csswg.org/css2/#inline-replaced-width */
 #include "tab/html/form_control.h"
+#include "tab/image/svg_values.h"
 #include "tab/layout/internal.h"
 
 enum { DEFAULT_WIDTH = 300, DEFAULT_HEIGHT = 150, BROKEN_IMAGE_SIZE = 16, AUDIO_HEIGHT = 54 };
@@ -57,26 +58,12 @@ static double attribute_px(const struct element *element, atom name, double fall
     return end != text && *end != '%' && value >= 0 ? snap(value) : fallback;
 }
 
-static double view_box_ratio(const struct element *svg)
-{
-    const char *text = element_attr(svg, ATOM_viewBox).data;
-    double numbers[4] = { 0 };
-    for (int i = 0; text && i < 4; i++) {
-        char *end;
-        numbers[i] = g_ascii_strtod(text + strspn(text, ", \t\r\n"), &end);
-        text = end;
-    }
-    double ratio = numbers[2] > 0 && numbers[3] > 0 ? numbers[2] / numbers[3] : 0;
-    return isfinite(ratio) ? ratio : 0;
-}
-
 static struct natural_size natural_size_of(struct box *box, struct element *element)
 {
     struct natural_size size;
     if (element->ns == ATOM_NS_SVG) {
-        size = size_of(attribute_px(element, ATOM_width, AUTO), attribute_px(element, ATOM_height, AUTO));
-        size.ratio = size.ratio ? size.ratio : view_box_ratio(element);
-        return size;
+        struct image_size svg = svg_natural_size(element);
+        return (struct natural_size){ svg.width, svg.height, svg.ratio };
     }
     if (control_is_replaced(box->control))
         return control_natural_size(box);
