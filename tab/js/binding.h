@@ -134,6 +134,7 @@ struct js_module {
     const struct js_member *globals;
     size_t state_size; /* see js_scope_state() */
     bool is_eager;     /* `init` runs as the scope starts, to observe a document before it is parsed */
+    size_t engine_state_size; /* see js_engine_state() */
     void (*init)(struct js_scope *scope, void *state);
     void (*fini)(struct js_scope *scope, void *state); /* must run no script */
     void (*realm_created)(JSContext *ctx);             /* keep it cheap: each realm pays */
@@ -143,6 +144,7 @@ struct js_module {
  * NULL if reading that prototype threw. */
 void *js_construct(struct js_call *call);
 
+const struct js_interface *js_find_interface(const struct js_engine *engine, const char *name); /* or NULL */
 JSValue js_interface_constructor(JSContext *ctx, const struct js_interface *interface);
 JSValueConst js_interface_prototype(JSContext *ctx, const struct js_interface *interface);
 

@@ -228,12 +228,7 @@ static JSValue introspect_kind(struct js_call *call)
     JSValueConst value = call->args[0].value;
     if (js_unwrap_any(ctx, value))
         return JS_NewAtomString(ctx, "Platform");
-    if (JS_IsProxy(value))
-        return JS_NewAtomString(ctx, "Proxy");
-    JSAtom name = JS_GetClassName(JS_GetRuntime(ctx), JS_GetClassID(value));
-    JSValue kind = name ? JS_AtomToString(ctx, name) : JS_UNDEFINED;
-    JS_FreeAtom(ctx, name);
-    return kind;
+    return JS_IsProxy(value) ? JS_NewAtomString(ctx, "Proxy") : js_class_name(ctx, value);
 }
 
 static JSValue introspect_promise(struct js_call *call)

@@ -14,6 +14,7 @@ struct js_engine *js_engine_new(const struct js_engine_options *options)
     while (options->modules[engine->module_count])
         engine->module_count++;
     engine->options.modules = g_memdup2(options->modules, (engine->module_count + 1) * sizeof *options->modules);
+    engine->states = g_new0(void *, engine->module_count);
     engine->members = g_ptr_array_new_with_free_func(g_free);
     engine->interface_members = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     engine->realms = g_hash_table_new(NULL, NULL);
@@ -55,6 +56,9 @@ void js_engine_free(struct js_engine *engine)
     g_ptr_array_unref(engine->scopes);
     g_array_unref(engine->atom_strings);
     g_array_unref(engine->after_binding);
+    for (size_t i = 0; i < engine->module_count; i++)
+        g_free(engine->states[i]);
+    g_free(engine->states);
     g_free((void *)engine->options.modules);
     g_free(engine);
 }
@@ -121,6 +125,23 @@ struct loop *js_engine_loop(const struct js_engine *engine)
 void *js_engine_data(const struct js_engine *engine)
 {
     return engine->options.data;
+}
+
+size_t js_module_index(const struct js_engine *engine, const struct js_module *module)
+{
+    size_t index = 0;
+    while (index < engine->module_count && engine->options.modules[index] != module)
+        index++;
+    return index;
+}
+
+void *js_engine_state(struct js_engine *engine, const struct js_module *module)
+{
+    size_t index = js_module_index(engine, module);
+    g_assert(index < engine->module_count);
+    if (!engine->states[index])
+        engine->states[index] = g_malloc0(module->engine_state_size);
+    return engine->states[index];
 }
 
 void js_engine_watch(struct js_engine *engine, const struct js_watcher *watcher, void *data)

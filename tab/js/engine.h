@@ -75,6 +75,7 @@ struct js_engine *js_engine_of(JSContext *ctx);
 JSRuntime *js_engine_runtime(struct js_engine *engine);
 struct loop *js_engine_loop(const struct js_engine *engine);
 void *js_engine_data(const struct js_engine *engine);
+void *js_engine_state(struct js_engine *engine, const struct js_module *module); /* zeroed; shared by its scopes */
 void js_engine_watch(struct js_engine *engine, const struct js_watcher *watcher, void *data); /* NULL stops it */
 
 /* Any thread. The running script ends with an error that it cannot catch, and no other starts. */

@@ -58,6 +58,8 @@ function showNested(walk, value, level) {
 /** @param {Walk} walk @param {object} holder @param {PropertyKey} key @param {number} level */
 function showValueAt(walk, holder, key, level) {
   const { get, set, value } = Object.getOwnPropertyDescriptor(holder, key) ?? { value: Reflect.get(holder, key) };
+  const isObserved = get && Symbol.for('tabloop.plainValue') in get;
+  if (isObserved) return showNested(walk, get.call(holder), level);
   if (get || set) return `[${[get && 'Getter', set && 'Setter'].filter(Boolean).join('/')}]`;
   return showNested(walk, value, level);
 }

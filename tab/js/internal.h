@@ -32,6 +32,7 @@ struct after_binding {
 struct js_engine {
     struct js_engine_options options;
     size_t module_count;
+    void **states;
     JSRuntime *runtime;
     JSClassID object_class, exotic_class, realm_class, plain_class;
     JSAtom symbols[SYMBOL_COUNT], alias_key, first_index;
@@ -83,6 +84,9 @@ static inline JSValueConst js_pointer_value(void *object)
     return JS_MKPTR(JS_TAG_OBJECT, object);
 }
 
+/* engine.c: `module_count` for one that the engine lacks. */
+size_t js_module_index(const struct js_engine *engine, const struct js_module *module);
+
 /* scope.c */
 void js_realms_register(struct js_engine *engine);
 void js_scope_end_states(struct js_scope *scope);
@@ -112,7 +116,6 @@ void js_binding_end(JSContext *ctx, struct js_engine *engine, unsigned mark);
 
 /* interface.c */
 void js_install_globals(JSContext *ctx);
-const struct js_interface *js_find_interface(const struct js_engine *engine, const char *name);
 
 /* iterable.c */
 extern const struct js_member js_pair_members[];

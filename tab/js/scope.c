@@ -162,11 +162,8 @@ void js_scope_start(struct js_scope *scope)
 
 static void **state_slot(const struct js_scope *scope, const struct js_module *module)
 {
-    const struct js_module *const *modules = scope->engine->options.modules;
-    size_t index = 0;
-    while (modules[index] && modules[index] != module)
-        index++;
-    return modules[index] ? &scope->states[index] : NULL;
+    size_t index = js_module_index(scope->engine, module);
+    return index < scope->engine->module_count ? &scope->states[index] : NULL;
 }
 
 void *js_scope_existing_state(const struct js_scope *scope, const struct js_module *module)

@@ -86,6 +86,19 @@ GArray *js_stack_capture(JSContext *ctx)
     return frames;
 }
 
+void js_trace_stack(JSContext *ctx, struct trace_event event)
+{
+    g_autoptr(GArray) stack = js_stack_capture(ctx);
+    struct trace_frame frames[CAPTURED_FRAMES];
+    event.frames = frames;
+    event.frame_count = MIN(stack->len, CAPTURED_FRAMES);
+    for (size_t i = 0; i < event.frame_count; i++) {
+        const struct js_frame *frame = &g_array_index(stack, struct js_frame, i);
+        frames[i] = (struct trace_frame){ frame->function, frame->url, frame->line, frame->column };
+    }
+    trace_record(&event);
+}
+
 bool js_function_frame(JSContext *ctx, JSValueConst function, struct js_frame *frame)
 {
     *frame = (struct js_frame){ 0 };

@@ -1,7 +1,7 @@
 /* tab/js/stack.h: call stacks as data. */
 #pragma once
 
-#include "base/str.h"
+#include "tab/trace/trace.h"
 
 #include <quickjs.h>
 
@@ -14,6 +14,9 @@ struct js_frame {
 /* Arrays of js_frame, innermost first, without built-ins and our own scripts. g_array_unref() frees the text too. */
 GArray *js_stack_capture(JSContext *ctx);
 GArray *js_stack_of_error(JSContext *ctx, JSValueConst error); /* empty for what is no error */
+
+/* Records the event with the current stack as its frames. */
+void js_trace_stack(JSContext *ctx, struct trace_event event);
 
 /* Where a function was written. False for a built-in. */
 bool js_function_frame(JSContext *ctx, JSValueConst function, struct js_frame *frame);

@@ -68,6 +68,14 @@ void js_text_clear(js_text *text)
     text->text = STR_NULL;
 }
 
+JSValue js_class_name(JSContext *ctx, JSValueConst object)
+{
+    JSAtom name = JS_GetClassName(JS_GetRuntime(ctx), JS_GetClassID(object));
+    JSValue text = name ? JS_AtomToString(ctx, name) : JS_UNDEFINED;
+    JS_FreeAtom(ctx, name);
+    return text;
+}
+
 void js_drop_exception(JSContext *ctx)
 {
     JS_FreeValue(ctx, JS_GetException(ctx));

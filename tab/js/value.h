@@ -46,6 +46,9 @@ static inline bool js_is_nullish(JSValueConst value)
     return JS_IsUndefined(value) || JS_IsNull(value);
 }
 
+/* What QuickJS calls the class of an object, whatever its prototype claims: "Map", "Uint8Array". */
+JSValue js_class_name(JSContext *ctx, JSValueConst object);
+
 /* The bytes of an ArrayBuffer or of a view of one, valid until script runs. False, with nothing thrown, for the rest.
  */
 bool js_peek_bytes(JSContext *ctx, JSValueConst value, struct str *bytes);

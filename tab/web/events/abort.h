@@ -17,6 +17,7 @@ struct abort_signal {
 
     GQueue watches;
     GPtrArray *sources, *dependents;
+    int64_t timeout_at_us;
 };
 
 struct abort_controller {

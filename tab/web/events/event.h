@@ -19,6 +19,8 @@ enum js_event_flags {
     EVENT_UNINITIALIZED = 1 << 10,
 };
 
+enum event_phase { PHASE_NONE, PHASE_CAPTURING, PHASE_AT_TARGET, PHASE_BUBBLING };
+
 enum { EVENT_MAX_FIELDS = 8 };
 
 struct js_event {
@@ -37,7 +39,7 @@ struct js_event {
 extern const struct js_interface event_interface, custom_event_interface, error_event_interface;
 
 /* A kind of event that only carries values needs no code. Give each a slot, and a letter for its type and default:
- * s "", S null, b false, d 0, v null, V undefined.
+ * s "", S null, b false, d 0, v null, V undefined, A an empty array.
  *
  *   static const struct js_member members[] = { JS_EVENT_FIELD("oldURL", 0, "s"), JS_EVENT_FIELD("newURL", 1, "s"), { 0
  * } }; const struct js_interface hash_change_event_interface = JS_EVENT_INTERFACE("HashChangeEvent", members); */
@@ -55,6 +57,12 @@ JSValue js_event_construct(struct js_call *call);
 /* For a constructor of your own, whose arguments start "a|D": js_construct(), with the type, the flags and any
  * JS_EVENT_FIELDs read. NULL if that threw. */
 void *js_event_construct_object(struct js_call *call);
+
+static inline void js_event_cancel(struct js_event *event)
+{
+    if ((event->flags & (EVENT_CANCELABLE | EVENT_IN_PASSIVE_LISTENER)) == EVENT_CANCELABLE)
+        event->flags |= EVENT_CANCELED;
+}
 
 /* What initEvent() does, for initMouseEvent() and the like. False, and nothing is done, during dispatch. */
 bool js_event_reinit(struct js_event *event, atom type, bool bubbles, bool cancelable);

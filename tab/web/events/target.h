@@ -3,7 +3,6 @@
 
 #include "tab/js/binding.h"
 
-struct document;
 struct js_event;
 
 /* The start of every object whose interface inherits from EventTarget, a node's binding included. */
@@ -16,6 +15,8 @@ extern const struct js_interface event_target_interface;
 
 /* EventTarget, Event and its plain kinds, AbortController, reportError, the error and rejection events. */
 extern const struct js_module events_module;
+/* The on… handlers of a window and its nodes, window.event and document.createEvent(). */
+extern const struct js_module events_window_module;
 
 bool js_target_has_listener(const struct js_target *target, atom type);
 bool js_target_has_listeners(const struct js_target *target);
@@ -32,6 +33,3 @@ bool js_anyone_listens(struct js_scope *scope, atom type);
     }
 JSValue js_handler_get(struct js_call *call);
 JSValue js_handler_set(struct js_call *call);
-
-/* Makes attributes such as onclick="…" work in a document that has a window. */
-void js_handlers_observe(struct document *document);
