@@ -8,5 +8,10 @@ enum { MESSAGE_DATA, MESSAGE_ORIGIN, MESSAGE_LAST_EVENT_ID, MESSAGE_SOURCE, MESS
 
 extern const struct js_interface message_event_interface;
 
-/* For every kind of scope; then what only a window has, and only a worker. */
-extern const struct js_module messaging_module, messaging_window_module, messaging_worker_module;
+struct frame;
+
+/* window.postMessage(), whose arguments are "v|vv". A NULL frame has gone, and gets nothing. */
+JSValue messaging_post_to_frame(struct js_call *call, struct frame *frame);
+
+/* For every kind of scope; and what only a window has. */
+extern const struct js_module messaging_module, messaging_window_module;
