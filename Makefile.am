@@ -41,6 +41,7 @@ include tab/paint/local.mk
 include tab/js/local.mk
 include tab/web/events/local.mk
 include tab/web/page/local.mk
+include tab/web/script/local.mk
 include tab/web/scheduling/local.mk
 include tab/web/messaging/local.mk
 include tab/web/dom/local.mk

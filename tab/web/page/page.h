@@ -32,7 +32,7 @@ struct frame {
     /* Private to tab/web/page. */
     struct navigation *navigation;
     struct frame_history *history;
-    struct js_object *proxy;
+    GArray *proxies; /* JSValue, by world */
     bool is_always_proxied, delays_parent;
 };
 
@@ -80,6 +80,8 @@ struct page_observer {
     void (*navigation_started)(void *data, struct frame *frame, uint64_t navigation, const struct url *url,
                                const char *reason);
     void (*navigation_failed)(void *data, struct frame *frame, uint64_t navigation, const struct fetch_error *error);
+    /* The document was cut short. What has arrived is shown. */
+    void (*body_failed)(void *data, struct window *window, const struct fetch_error *error);
     void (*navigated_within_document)(void *data, struct frame *frame);
     void (*window_closing)(void *data, struct window *window);
     /* It is the frame's window now, and its document is still empty. May run script. MILESTONE_COMMIT comes first. */
@@ -111,11 +113,15 @@ struct page {
     bool legacy_apis;       /* any thread */
     bool scripts_disabled;  /* for later documents */
 
+    atomic_uint workers_started;
+
     /* Private to tab/web/page. */
     GArray *observers;
-    GPtrArray *closing_windows;
-    GQueue presentations;
-    GMutex presentations_mutex;
+    GPtrArray *closing_windows, *closing_frames;
+    GQueue builds, presentations; /* the second is the render thread's own */
+    bool is_rendering;
+    JSClassID proxy_class;
+    unsigned frame_count;
     uint32_t last_id;
     uint64_t last_navigation;
 };
@@ -130,6 +136,10 @@ void page_terminate(struct page *page);
 /* Borrows both until they are removed, which a hook may do. */
 void page_add_observer(struct page *page, const struct page_observer *observer, void *data);
 void page_remove_observer(struct page *page, const struct page_observer *observer, void *data);
+
+/* For what speaks in a window's name, as its workers do. */
+void page_tell_message(struct page *page, const struct page_message *message);
+void page_tell_error(struct page *page, const struct page_error *error);
 
 struct frame *page_find_frame(const struct page *page, uint32_t id);
 struct window *page_find_window(const struct page *page, uint32_t id); /* among those that are shown */

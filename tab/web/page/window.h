@@ -1,8 +1,8 @@
 /* tab/web/page/window.h: one document that a frame shows, with its script, style and layout.
  * The JS thread; the updates also run on the render thread, under the page lock.
  *
- * A window closes in two steps. When its frame moves on, `frame` becomes NULL, its scope is marked closed and its
- * tasks and fetches stop. A later task ends each module's state, frees `style` and `layout`, and clears
+ * A window closes in two steps. When its frame moves on, `frame` becomes NULL, its scope is marked closed and it
+ * loads no further. The end of that task ends each module's state, frees `style` and `layout`, and clears
  * `document->window`. The struct lives as long as its scope. */
 #pragma once
 
@@ -30,7 +30,11 @@ struct window {
     /* Private to tab/web/page. */
     struct document_loader *loader;
     struct script_runner *scripts;
+    struct element *target; /* of the URL's fragment; counted */
+    uint32_t frame_id;      /* outlasts `frame` */
     unsigned load_delays;
+    bool is_quiet; /* asks for no frame */
+    bool has_rendered, is_unloading;
 };
 
 /* NULL for a worker or a Node script. It may be closed. */
@@ -63,6 +67,9 @@ struct frame *frame_of_element(const struct element *iframe);
 
 /* What script in `ctx` sees of a frame's window: its global, or a stand-in that allows little across origins. */
 JSValue window_proxy(JSContext *ctx, struct frame *frame);
+
+/* The frame that such a stand-in is for, or NULL. */
+struct frame *window_proxy_frame(JSContext *ctx, JSValueConst proxy);
 
 /* Window, Location, History, frames and scripts. */
 extern const struct js_module web_page_module;
