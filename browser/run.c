@@ -152,6 +152,20 @@ static bool take_load(struct job *job, const struct ipc_message *reply, GError *
     return true;
 }
 
+static bool ask_choices(struct job *job, const struct options *options)
+{
+    if (options->schedule)
+        visit_call(job->visit, "Recorder.choices", NULL, on_reply, job);
+    return options->schedule;
+}
+
+static bool take_choices(struct job *job, const struct ipc_message *reply, GError **error)
+{
+    if (!json_as_bool(json_get(reply->body, "followed"), true))
+        note(job, "this run did not offer every choice that --schedule names; was it made for another script or loop?");
+    return true;
+}
+
 static bool ask_eval(struct job *job, const struct options *options)
 {
     if (options->eval)
@@ -206,8 +220,8 @@ static const struct {
     bool (*ask)(struct job *job, const struct options *options);
     bool (*take)(struct job *job, const struct ipc_message *reply, GError **error);
 } steps[] = {
-    { ask_load, take_load },   { ask_eval, take_text }, { ask_dom, take_text }, { ask_screenshot, take_screenshot },
-    { ask_trace, take_trace },
+    { ask_load, take_load }, { ask_choices, take_choices },       { ask_eval, take_text },
+    { ask_dom, take_text },  { ask_screenshot, take_screenshot }, { ask_trace, take_trace },
 };
 
 static void ask_next(struct job *job)

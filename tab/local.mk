@@ -1,3 +1,4 @@
 sources += \
 	tab/sandbox.c tab/sandbox.h \
 	tab/tab.c tab/tab.h
+test_sources += tests/shim/sandbox.c tests/shim/sandbox.h tests/unit/sandbox_test.cc

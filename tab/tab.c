@@ -88,6 +88,7 @@ static void make_node(struct tab *tab, struct devtools_host *host)
         .chooser = host->chooser,
         .is_node10 = json_equals(json_get(host->config, "loop"), "node10"),
         .has_legacy_apis = json_as_bool(json_get(host->config, "legacyApis"), false),
+        .has_scratch_files = json_as_bool(json_get(host->config, "scratchFiles"), false),
         .on_output = devtools_on_node_output,
         .on_exit = devtools_on_node_exit,
         .data = tab->devtools,

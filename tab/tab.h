@@ -8,7 +8,7 @@
  *   userAgent                              absent for the usual one
  *   virtualTime, deterministic, schedule   the clock and the chooser
  *   epochMs                                the time of day at which the clock starts
- *   legacyApis, pageLock                   booleans
+ *   legacyApis, pageLock, scratchFiles     booleans
  *   trace                                  what to record from the start: a mask of enum trace_feature */
 #pragma once
 

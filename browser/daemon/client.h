@@ -28,7 +28,7 @@ struct client {
     struct session *root;
     GHashTable *sessions; /* by id, the root's too */
     GPtrArray *browser_sessions;
-    bool ends_daemon;
+    bool ends_daemon, ignores_certificate_errors;
 };
 
 /* Both last until the connection closes. */

@@ -185,6 +185,8 @@ struct daemon_tab *daemon_open_tab(struct daemon *daemon, struct daemon_context 
     context->tab_count++;
     g_queue_push_tail(&daemon->tabs, tab);
     tab_adopt(started, context->context, &hooks, tab);
+    if (opener && opener->ignores_certificate_errors)
+        daemon_tab_ignore_certificate_errors(tab, true);
     targets_tab_opened(tab);
     return tab;
 }
@@ -224,6 +226,13 @@ void daemon_tab_navigate(struct daemon_tab *tab, const char *url)
     json_put_text(members, "url", url);
     tab_expect_navigation(tab->tab, url, NULL);
     call_tab(tab->tab, "Page.navigate", members);
+}
+
+void daemon_tab_ignore_certificate_errors(struct daemon_tab *tab, bool ignore)
+{
+    g_autoptr(GString) members = g_string_new(NULL);
+    json_put_bool(members, "ignore", ignore);
+    call_tab(tab->tab, "Security.setIgnoreCertificateErrors", members);
 }
 
 void daemon_tab_keep_log(struct daemon_tab *tab)

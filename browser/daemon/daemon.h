@@ -77,6 +77,7 @@ struct daemon_tab *daemon_find_tab(const struct daemon *daemon, struct json id);
 
 void daemon_tab_navigate(struct daemon_tab *tab, const char *url);
 void daemon_tab_set_address(struct daemon_tab *tab, struct json address); /* { url, title } */
+void daemon_tab_ignore_certificate_errors(struct daemon_tab *tab, bool ignore);
 void daemon_tab_keep_log(struct daemon_tab *tab);
 void daemon_tab_touch(struct daemon_tab *tab); /* starts its --idle-timeout again */
 

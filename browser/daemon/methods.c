@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "browser/daemon/client.h"
 #include "browser/daemon/tab_commands.h"
+#include "browser/daemon/upload.h"
 
 #include <event2/event.h>
 
@@ -52,11 +53,29 @@ static void crash(struct request *request)
     tab_abort(request->session->tab->tab, TABLOOP_ERROR_CRASH, "the tab crashed: a client asked it to (Page.crash)");
 }
 
+/* Asked of the browser, it holds for this client's tabs and for no other's. */
+static void set_ignore_certificate_errors(struct request *request)
+{
+    struct client *client = request->session->client;
+    if (request->session->type == TARGET_TYPE_PAGE) {
+        request_forward(request);
+        return;
+    }
+    client->ignores_certificate_errors = json_as_bool(json_get(request->params, "ignore"), false);
+    for (GList *link = request->daemon->tabs.head; link; link = link->next) {
+        struct daemon_tab *tab = link->data;
+        if (tab->opener == client || request->daemon->settings.is_launched)
+            daemon_tab_ignore_certificate_errors(tab, client->ignores_certificate_errors);
+    }
+}
+
 const struct daemon_method browser_methods[] = {
     { "Browser.close", close_browser },
     { "Browser.getVersion", get_version },
+    { "DOM.setFileInputFiles", upload_set_files, true },
     { "Page.crash", crash, true },
     { "Page.navigate", navigate, true },
+    { "Security.setIgnoreCertificateErrors", set_ignore_certificate_errors },
     /* There is no window, no download, and nothing for these domains to report. */
     { "Audits.enable", accept_setting },
     { "Browser.setDownloadBehavior", accept_setting },

@@ -6,6 +6,7 @@
 #include "tab/html/serialize.h"
 #include "tab/js/console.h"
 #include "tab/node/node.h"
+#include "tab/trace/steps.h"
 
 /* Counted: the state and the promise's reactions hold it. */
 struct evaluation {
@@ -36,7 +37,9 @@ void devtools_on_node_output(void *data, struct str text, bool is_error)
 /* Takes `line`. */
 static void send_line(struct tabloop_state *state, GString *line, bool is_error)
 {
-    send_output(state->session->channel, str_from_gstring(g_string_append_c(line, '\n')), is_error);
+    struct str text = str_from_gstring(g_string_append_c(line, '\n'));
+    trace_step_output(text, is_error);
+    send_output(state->session->channel, text, is_error);
     g_string_free(line, true);
 }
 
