@@ -74,6 +74,7 @@ need_quickjs_source() {
 quickjs_prefix() {
     case $1 in
     release) echo "$cache/quickjs-release" ;;
+    asan) echo "$cache/quickjs-asan" ;;
     *) echo "$cache/quickjs-checked" ;;
     esac
 }
@@ -83,6 +84,7 @@ need_quickjs() {
     prefix=$(quickjs_prefix "$1")
     [[ -f $prefix/lib/pkgconfig/qjs.pc ]] && return
     [[ $1 == release ]] && flags='-O2 -g1 -DNDEBUG'
+    [[ $1 == asan ]] && flags='-O1 -g1 -fsanitize=address'
     say "building QuickJS-ng"
     need_quickjs_source
     quietly cmake -S "$cache/quickjs-source" -B "$prefix/build" -DCMAKE_BUILD_TYPE=None "-DCMAKE_C_FLAGS=$flags" \

@@ -132,8 +132,8 @@ struct js_module {
     const struct js_partial *partials;
     /* Globals that are data properties, made on first use by `get` or `script`: ReadableStream, Image, Intl. */
     const struct js_member *globals;
-    size_t state_size; /* see js_scope_state() */
-    bool is_eager;     /* `init` runs as the scope starts, to observe a document before it is parsed */
+    size_t state_size;        /* see js_scope_state() */
+    bool is_eager;            /* `init` runs as the scope starts, to observe a document before it is parsed */
     size_t engine_state_size; /* see js_engine_state() */
     void (*init)(struct js_scope *scope, void *state);
     void (*fini)(struct js_scope *scope, void *state); /* must run no script */

@@ -316,7 +316,7 @@ function format(...values) {
 /** What console.table prints. @param {any} data @param {string[]} [wanted] */
 function table(data, wanted) {
   if (typeof data !== 'object' || data === null) return format(data);
-  const isObject = (/** @type {unknown} */ row) => typeof row === 'object' && row !== null;
+  const isObject = (/** @type {unknown} */ row) => Boolean(typeof row === 'object' && row);
   const cell = (/** @type {unknown} */ value) => inspect(value, { depth: 0, ...{ breakLength: Infinity } });
   const rows = data instanceof Map ? [...data] : Object.entries(data instanceof Set ? [...data] : data);
   const columns = wanted ?? [...new Set(rows.flatMap(([, row]) => (isObject(row) ? Object.keys(row) : [])))];

@@ -8,8 +8,8 @@ enum { FEW = 16 };
 
 /* Nodes are counted; they get a binding only if someone looks at them. */
 struct stop {
-    struct node *node;       /* NULL for a window, or for a target outside the DOM */
-    struct js_target *other; /* which is then this */
+    struct node *node;             /* NULL for a window, or for a target outside the DOM */
+    struct js_target *other;       /* which is then this */
     struct node *target, *related; /* as this stop sees them; `target` is an earlier stop's node */
     bool is_at_target;
 };
@@ -64,8 +64,8 @@ static void build_node_path(struct event_path *path, struct node *origin, const 
         if (stop.is_at_target)
             target = node;
         stop.target = target;
-        if (activates && !path->activated && (stop.is_at_target || event->flags & EVENT_BUBBLES)
-            && activation_applies(node))
+        if (activates && !path->activated && (stop.is_at_target || event->flags & EVENT_BUBBLES) &&
+            activation_applies(node))
             path->activated = node;
         append_stop(path, stop);
     }
@@ -284,8 +284,8 @@ bool js_fire(void *any, atom type, unsigned flags)
     struct node *node = binding_node(target);
     if (node)
         return js_fire_at_node(node, type, flags);
-    return !js_target_has_listener(target, type)
-        || js_dispatch(target, js_event_new(target->object.scope, &event_interface, type, flags));
+    return !js_target_has_listener(target, type) ||
+           js_dispatch(target, js_event_new(target->object.scope, &event_interface, type, flags));
 }
 
 bool js_fire_at_node(struct node *node, atom type, unsigned flags)
@@ -293,6 +293,6 @@ bool js_fire_at_node(struct node *node, atom type, unsigned flags)
     struct window *window = node->document->window;
     struct js_target *binding = node->binding;
     struct js_scope *scope = window ? window->global.scope : binding ? binding->object.scope : NULL;
-    return !scope || !js_anyone_listens(scope, type)
-        || js_dispatch_at_node(node, js_event_new(scope, &event_interface, type, flags));
+    return !scope || !js_anyone_listens(scope, type) ||
+           js_dispatch_at_node(node, js_event_new(scope, &event_interface, type, flags));
 }

@@ -23,8 +23,8 @@ static const struct js_member rejection_event_members[] = {
     { 0 },
 };
 
-const struct js_interface promise_rejection_event_interface
-    = JS_EVENT_INTERFACE("PromiseRejectionEvent", rejection_event_members);
+const struct js_interface promise_rejection_event_interface =
+    JS_EVENT_INTERFACE("PromiseRejectionEvent", rejection_event_members);
 
 bool errors_fire(void *target, const struct error_summary *summary, JSValueConst value)
 {
@@ -198,9 +198,8 @@ void errors_announce_rejections(struct js_engine *js)
         g_queue_init(&state->rejections);
         for (GList *link = batch->head; link; link = link->next)
             ((struct rejection *)link->data)->is_posted = true;
-        loop_post(scope->loop,
-                  &(struct task){ TASK_DOM, .label = "unhandledrejection", .owner = scope, .run = announce_batch,
-                                  .drop = free_batch, .data = batch });
+        loop_post(scope->loop, &(struct task){ TASK_DOM, .label = "unhandledrejection", .owner = scope,
+                                               .run = announce_batch, .drop = free_batch, .data = batch });
     }
 }
 

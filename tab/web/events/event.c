@@ -82,8 +82,8 @@ static bool read_fields(JSContext *ctx, struct js_event *event, const struct js_
         g_auto(js_local) given = { ctx, js_dict_get(ctx, init, member->name) };
         if (JS_IsUndefined(given.value))
             continue;
-        JSValue value = JS_IsException(given.value) ? JS_EXCEPTION
-                                                    : convert_field(ctx, *(const char *)member->data, given.value);
+        JSValue value =
+            JS_IsException(given.value) ? JS_EXCEPTION : convert_field(ctx, *(const char *)member->data, given.value);
         if (JS_IsException(value))
             return false;
         js_event_set_field(event, member->magic, value);
@@ -94,10 +94,11 @@ static bool read_fields(JSContext *ctx, struct js_event *event, const struct js_
 static bool read_init(JSContext *ctx, struct js_event *event, JSValueConst init)
 {
     bool bubbles = false, cancelable = false, composed = false;
-    if (!js_dict_bool(ctx, init, "bubbles", &bubbles) || !js_dict_bool(ctx, init, "cancelable", &cancelable)
-        || !js_dict_bool(ctx, init, "composed", &composed))
+    if (!js_dict_bool(ctx, init, "bubbles", &bubbles) || !js_dict_bool(ctx, init, "cancelable", &cancelable) ||
+        !js_dict_bool(ctx, init, "composed", &composed))
         return false;
-    event->flags = (bubbles ? EVENT_BUBBLES : 0) | (cancelable ? EVENT_CANCELABLE : 0) | (composed ? EVENT_COMPOSED : 0);
+    event->flags =
+        (bubbles ? EVENT_BUBBLES : 0) | (cancelable ? EVENT_CANCELABLE : 0) | (composed ? EVENT_COMPOSED : 0);
     for (const struct js_interface *each = event->object.interface; each != &event_interface; each = each->parent) {
         if (!read_fields(ctx, event, each->members, init))
             return false;
@@ -147,17 +148,21 @@ static JSValue init_event(struct js_call *call)
 JSValue document_create_event(struct js_call *call)
 {
     static const char *const names[][2] = {
-        { "Event", "Event" },           { "Events", "Event" },           { "HTMLEvents", "Event" },
-        { "SVGEvents", "Event" },       { "UIEvents", "UIEvent" },       { "MouseEvents", "MouseEvent" },
-        { "CustomEvent" },              { "UIEvent" },                   { "MouseEvent" },
-        { "KeyboardEvent" },            { "FocusEvent" },                { "CompositionEvent" },
-        { "MessageEvent" },             { "HashChangeEvent" },           { "StorageEvent" },
+        { "Event", "Event" },      { "Events", "Event" },
+        { "HTMLEvents", "Event" }, { "SVGEvents", "Event" },
+        { "UIEvents", "UIEvent" }, { "MouseEvents", "MouseEvent" },
+        { "CustomEvent" },         { "UIEvent" },
+        { "MouseEvent" },          { "KeyboardEvent" },
+        { "FocusEvent" },          { "CompositionEvent" },
+        { "MessageEvent" },        { "HashChangeEvent" },
+        { "StorageEvent" },
     };
     JSContext *ctx = call->ctx;
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        const struct js_interface *interface = str_is_nocase(call->args[0].text, names[i][0])
-            ? js_find_interface(call->scope->engine, names[i][names[i][1] != NULL])
-            : NULL;
+        const struct js_interface *interface =
+            str_is_nocase(call->args[0].text, names[i][0])
+                ? js_find_interface(call->scope->engine, names[i][names[i][1] != NULL])
+                : NULL;
         if (!interface)
             continue;
         g_auto(js_local) constructor = { ctx, js_interface_constructor(ctx, interface) };

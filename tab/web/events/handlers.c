@@ -105,11 +105,10 @@ void handler_call(JSContext *ctx, struct js_listener *listener, struct js_event 
     g_auto(js_local) self = { ctx, js_wrap(ctx, event->current_target) };
     g_auto(js_local) argument = { ctx, js_wrap(ctx, event) };
     /* A global's onerror has its own arguments, and cancels with true. */
-    bool is_onerror = event->type == ATOM_error && js_is(event, &error_event_interface)
-        && event->current_target->object.scope->global == &event->current_target->object;
-    g_auto(js_local) result = { ctx,
-                                js_invoke(ctx, function.value, self.value, is_onerror ? ERROR_FIELD_COUNT : 1,
-                                          is_onerror ? event->fields : &argument.value) };
+    bool is_onerror = event->type == ATOM_error && js_is(event, &error_event_interface) &&
+                      event->current_target->object.scope->global == &event->current_target->object;
+    g_auto(js_local) result = { ctx, js_invoke(ctx, function.value, self.value, is_onerror ? ERROR_FIELD_COUNT : 1,
+                                               is_onerror ? event->fields : &argument.value) };
     if (JS_IsBool(result.value) && JS_ToBool(ctx, result.value) == is_onerror)
         js_event_cancel(event);
 }
@@ -151,11 +150,11 @@ static void apply_attribute(struct element *element, atom attribute, struct str 
     struct window *window = name[0] == 'o' && name[1] == 'n' ? window_showing(&element->node) : NULL;
     if (!window || !window->document->scripting_enabled)
         return;
-    if ((element_is_html(element, ATOM_body) || element_is_html(element, ATOM_frameset))
-        && is_listed(body_members, name)) {
+    if ((element_is_html(element, ATOM_body) || element_is_html(element, ATOM_frameset)) &&
+        is_listed(body_members, name)) {
         set_handler(&window->global.target, type_of(name), JS_MAIN_WORLD, JS_NULL, str_dup(value));
-    } else if (is_listed(element_members, name) || g_str_has_prefix(name, "onfocus")
-               || g_str_has_prefix(name, "ontouch")) {
+    } else if (is_listed(element_members, name) || g_str_has_prefix(name, "onfocus") ||
+               g_str_has_prefix(name, "ontouch")) {
         struct js_target *target = node_binding(&element->node);
         if (target)
             set_handler(target, type_of(name), JS_MAIN_WORLD, JS_NULL, str_dup(value));

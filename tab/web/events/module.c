@@ -12,10 +12,14 @@ static void end_events(struct js_scope *scope, void *state)
 }
 
 static const struct js_interface *const interfaces[] = {
-    &event_target_interface, &event_interface,
-    &custom_event_interface, &error_event_interface,
-    &abort_signal_interface, &abort_controller_interface,
-    &promise_rejection_event_interface, NULL,
+    &event_target_interface,
+    &event_interface,
+    &custom_event_interface,
+    &error_event_interface,
+    &abort_signal_interface,
+    &abort_controller_interface,
+    &promise_rejection_event_interface,
+    NULL,
 };
 
 static const struct js_member global_members[] = { { "reportError", .call = report_error, .args = "v" }, { 0 } };

@@ -72,8 +72,8 @@ static struct js_listener *find_listener(const struct js_call *call, bool captur
 {
     const struct js_target *target = call->self;
     for (struct js_listener *listener = target->listeners; listener; listener = listener->next) {
-        if (listener->type == call->args[0].atom && listener->captures == captures && !listener->is_handler
-            && JS_VALUE_GET_PTR(listener->callback) == JS_VALUE_GET_PTR(call->args[1].value))
+        if (listener->type == call->args[0].atom && listener->captures == captures && !listener->is_handler &&
+            JS_VALUE_GET_PTR(listener->callback) == JS_VALUE_GET_PTR(call->args[1].value))
             return listener;
     }
     return NULL;
@@ -101,8 +101,8 @@ static JSValue add_event_listener(struct js_call *call)
     struct js_target *target = call->self;
     JSValueConst callback = call->args[1].value, options = call->args[2].value;
     bool captures, is_once = false, is_passive = false;
-    if (!read_capture(ctx, options, &captures) || !js_dict_bool(ctx, options, "once", &is_once)
-        || !js_dict_bool(ctx, options, "passive", &is_passive))
+    if (!read_capture(ctx, options, &captures) || !js_dict_bool(ctx, options, "once", &is_once) ||
+        !js_dict_bool(ctx, options, "passive", &is_passive))
         return JS_EXCEPTION;
     g_auto(js_local) signal_value = { ctx, js_dict_get(ctx, options, "signal") };
     if (JS_IsException(signal_value.value))
@@ -110,12 +110,12 @@ static JSValue add_event_listener(struct js_call *call)
     struct abort_signal *signal = js_unwrap(ctx, signal_value.value, &abort_signal_interface);
     if (!signal && !JS_IsUndefined(signal_value.value))
         return JS_ThrowTypeError(ctx, "addEventListener: `signal` is not an AbortSignal");
-    if (JS_IsUndefined(callback) || (signal && signal->aborted) || js_target_is_gone(target)
-        || find_listener(call, captures))
+    if (JS_IsUndefined(callback) || (signal && signal->aborted) || js_target_is_gone(target) ||
+        find_listener(call, captures))
         return JS_UNDEFINED;
 
-    struct js_listener *listener
-        = listener_add(target, call->args[0].atom, js_world_of(ctx), JS_DupValue(ctx, callback));
+    struct js_listener *listener =
+        listener_add(target, call->args[0].atom, js_world_of(ctx), JS_DupValue(ctx, callback));
     listener->captures = captures;
     listener->is_once = is_once;
     listener->is_passive = is_passive;

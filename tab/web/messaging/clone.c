@@ -104,8 +104,8 @@ static bool write_properties(struct writer *writer, JSValueConst object)
         return false;
     bool written = true;
     for (uint32_t i = 0; written && i < count; i++)
-        written = write_taken(writer, JS_AtomToString(ctx, keys[i].atom))
-            && write_taken(writer, JS_GetProperty(ctx, object, keys[i].atom));
+        written = write_taken(writer, JS_AtomToString(ctx, keys[i].atom)) &&
+                  write_taken(writer, JS_GetProperty(ctx, object, keys[i].atom));
     JS_FreePropertyEnum(ctx, keys, count);
     return written && put_tag(writer, TAG_END);
 }
@@ -167,25 +167,26 @@ static bool write_object(struct writer *writer, JSValueConst value)
         return put_tag(writer, TAG_OBJECT) && write_properties(writer, value);
     if (JS_IsArray(value))
         return put_tag(writer, TAG_ARRAY) && write_member(writer, value, "length") && write_properties(writer, value);
-    if (str_is(kind, "Number") || str_is(kind, "String") || str_is(kind, "Boolean") || str_is(kind, "BigInt")
-        || JS_IsDate(value))
-        return put_tag(writer, JS_IsDate(value) ? TAG_DATE : TAG_BOXED)
-            && write_taken(writer, call_method(ctx, value, "valueOf", 0, NULL));
+    if (str_is(kind, "Number") || str_is(kind, "String") || str_is(kind, "Boolean") || str_is(kind, "BigInt") ||
+        JS_IsDate(value))
+        return put_tag(writer, JS_IsDate(value) ? TAG_DATE : TAG_BOXED) &&
+               write_taken(writer, call_method(ctx, value, "valueOf", 0, NULL));
     if (JS_IsRegExp(value))
-        return put_tag(writer, TAG_REGEXP) && write_member(writer, value, "source") && write_member(writer, value, "flags");
+        return put_tag(writer, TAG_REGEXP) && write_member(writer, value, "source") &&
+               write_member(writer, value, "flags");
     if (JS_IsMap(value) || JS_IsSet(value))
-        return put_tag(writer, JS_IsMap(value) ? TAG_MAP : TAG_SET)
-            && js_for_each(ctx, value, JS_IsMap(value) ? write_entry : write_item, writer) && put_tag(writer, TAG_END);
+        return put_tag(writer, JS_IsMap(value) ? TAG_MAP : TAG_SET) &&
+               js_for_each(ctx, value, JS_IsMap(value) ? write_entry : write_item, writer) && put_tag(writer, TAG_END);
     if (JS_IsArrayBuffer(value))
         return write_buffer(writer, value);
     if (JS_GetTypedArrayType(value) >= 0 || JS_IsDataView(value))
-        return put_tag(writer, TAG_VIEW) && write_value(writer, name.value) && write_member(writer, value, "buffer")
-            && write_member(writer, value, "byteOffset")
-            && write_member(writer, value, JS_IsDataView(value) ? "byteLength" : "length");
+        return put_tag(writer, TAG_VIEW) && write_value(writer, name.value) && write_member(writer, value, "buffer") &&
+               write_member(writer, value, "byteOffset") &&
+               write_member(writer, value, JS_IsDataView(value) ? "byteLength" : "length");
     if (JS_IsError(value) || str_is(kind, "DOMException"))
-        return put_tag(writer, TAG_ERROR) && write_value(writer, JS_NewBool(ctx, !JS_IsError(value)))
-            && write_member(writer, value, "name") && write_member(writer, value, "message")
-            && write_member(writer, value, "stack") && write_member(writer, value, "cause");
+        return put_tag(writer, TAG_ERROR) && write_value(writer, JS_NewBool(ctx, !JS_IsError(value))) &&
+               write_member(writer, value, "name") && write_member(writer, value, "message") &&
+               write_member(writer, value, "stack") && write_member(writer, value, "cause");
     return refuse(ctx, kind.data);
 }
 
@@ -273,8 +274,8 @@ struct clone *clone_new(JSContext *ctx, JSValueConst value, JSValueConst transfe
     clone->bytes = g_string_new(NULL);
     g_autoptr(GArray) transfers = g_array_new(false, false, sizeof(JSValue));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    if (!(JS_IsUndefined(transfer) || js_for_each(ctx, transfer, list_transferable, transfers))
-        || !write_all(&(struct writer){ ctx, clone, seen }, value, transfers))
+    if (!(JS_IsUndefined(transfer) || js_for_each(ctx, transfer, list_transferable, transfers)) ||
+        !write_all(&(struct writer){ ctx, clone, seen }, value, transfers))
         g_clear_pointer(&clone, clone_free);
 
     GHashTableIter iterator;
@@ -338,12 +339,15 @@ static JSValue construct(JSContext *ctx, const char *name, int argc, JSValueCons
 
 static JSValue make_error(JSContext *ctx, const js_local parts[5])
 {
-    static const char *const kinds[]
-        = { "Error", "EvalError", "RangeError", "ReferenceError", "SyntaxError", "TypeError", "URIError", NULL };
+    static const char *const kinds[] = { "Error",       "EvalError", "RangeError", "ReferenceError",
+                                         "SyntaxError", "TypeError", "URIError",   NULL };
     g_auto(js_text) name = js_to_text(ctx, parts[1].value);
     bool is_dom = JS_ToBool(ctx, parts[0].value), is_known = name.text.data && g_strv_contains(kinds, name.text.data);
-    JSValue error = construct(ctx, is_dom ? "DOMException" : is_known ? name.text.data : "Error", 1 + is_dom,
-                              (JSValueConst[]){ parts[2].value, parts[1].value });
+    JSValue error = construct(ctx,
+                              is_dom     ? "DOMException"
+                              : is_known ? name.text.data
+                                         : "Error",
+                              1 + is_dom, (JSValueConst[]){ parts[2].value, parts[1].value });
     for (int i = 3; i < 5 && !JS_IsException(error); i++) {
         if (!JS_IsUndefined(parts[i].value))
             JS_DefinePropertyValueStr(ctx, error, i == 3 ? "stack" : "cause", JS_DupValue(ctx, parts[i].value),
@@ -371,11 +375,13 @@ static bool fill(struct reader *reader, enum tag tag, JSValueConst object)
     JSContext *ctx = reader->ctx;
     while (!take_end(reader)) {
         g_auto(js_local) key = { ctx, read_value(reader) };
-        g_auto(js_local) value = { ctx, tag == TAG_SET || JS_IsException(key.value) ? JS_UNDEFINED : read_value(reader) };
+        g_auto(js_local)
+            value = { ctx, tag == TAG_SET || JS_IsException(key.value) ? JS_UNDEFINED : read_value(reader) };
         if (JS_IsException(key.value) || JS_IsException(value.value))
             return false;
         if (tag == TAG_MAP || tag == TAG_SET) {
-            g_auto(js_local) added = { ctx, call_method(ctx, object, tag == TAG_MAP ? "set" : "add", 2, (JSValueConst[]){ key.value, value.value }) };
+            g_auto(js_local) added = { ctx, call_method(ctx, object, tag == TAG_MAP ? "set" : "add", 2,
+                                                        (JSValueConst[]){ key.value, value.value }) };
             if (JS_IsException(added.value))
                 return false;
         } else {
@@ -411,12 +417,13 @@ static JSValue read_object(struct reader *reader, enum tag tag)
     JSContext *ctx = reader->ctx;
     guint number = reader->seen->len;
     g_array_append_vals(reader->seen, (JSValue[]){ JS_UNDEFINED }, 1);
-    bool is_collection = tag == TAG_MAP || tag == TAG_SET, has_items = is_collection || tag == TAG_OBJECT || tag == TAG_ARRAY;
+    bool is_collection = tag == TAG_MAP || tag == TAG_SET,
+         has_items = is_collection || tag == TAG_OBJECT || tag == TAG_ARRAY;
     JSValue length = tag == TAG_ARRAY ? read_value(reader) : JS_UNDEFINED;
-    JSValue object = is_collection ? construct(ctx, tag == TAG_MAP ? "Map" : "Set", 0, NULL)
-        : tag == TAG_OBJECT        ? JS_NewObject(ctx)
-        : tag == TAG_ARRAY         ? JS_NewArray(ctx)
-                                   : read_leaf(reader, tag);
+    JSValue object = is_collection       ? construct(ctx, tag == TAG_MAP ? "Map" : "Set", 0, NULL)
+                     : tag == TAG_OBJECT ? JS_NewObject(ctx)
+                     : tag == TAG_ARRAY  ? JS_NewArray(ctx)
+                                         : read_leaf(reader, tag);
     g_array_index(reader->seen, JSValue, number) = object;
     if (JS_IsException(object) || (has_items && !fill(reader, tag, object)))
         return JS_EXCEPTION;
@@ -428,7 +435,7 @@ static JSValue read_object(struct reader *reader, enum tag tag)
 static JSValue read_value(struct reader *reader)
 {
     JSContext *ctx = reader->ctx;
-    enum tag tag = (enum tag)*reader->next++;
+    enum tag tag = (enum tag) * reader->next++;
     JSValue value;
     size_t number;
     switch (tag) {

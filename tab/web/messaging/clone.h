@@ -9,5 +9,6 @@ struct clone;
 struct clone *clone_new(JSContext *ctx, JSValueConst value, JSValueConst transfer);
 void clone_free(struct clone *clone); /* accepts NULL */
 
-/* One that has transferred nothing can be read again. `ports`, if not NULL, gets an array of any transferred ports, or undefined. */
+/* One that has transferred nothing can be read again. `ports`, if not NULL, gets an array of any transferred ports, or
+ * undefined. */
 JSValue clone_read(JSContext *ctx, struct clone *clone, JSValue *ports);

@@ -83,8 +83,8 @@ static const struct js_member port_members[] = {
     { 0 },
 };
 
-static const struct js_interface port_interface
-    = { "MessagePort", &event_target_interface, port_members, sizeof(struct message_port), .finalize = finalize_port };
+static const struct js_interface port_interface = { "MessagePort", &event_target_interface, port_members,
+                                                    sizeof(struct message_port), .finalize = finalize_port };
 
 static struct message_port *new_port(JSContext *ctx, struct port_end *end)
 {
@@ -138,8 +138,9 @@ static void finalize_channel(JSRuntime *runtime, void *self)
         js_unref(runtime, ((struct channel *)self)->ports[i]);
 }
 
-static const struct js_member channel_members[]
-    = { { "port1", .get = get_port }, { "port2", .get = get_port, .magic = 1 }, { 0 } };
+static const struct js_member channel_members[] = { { "port1", .get = get_port },
+                                                    { "port2", .get = get_port, .magic = 1 },
+                                                    { 0 } };
 
 static const struct js_interface channel_interface = {
     "MessageChannel",     .members = channel_members,   .size = sizeof(struct channel), .construct = construct_channel,
@@ -163,10 +164,12 @@ static void close_ports(struct js_scope *scope, void *state)
         port_close(open->ports.head->data);
 }
 
-static const struct js_member clone_members[] = { { "structuredClone", .call = structured_clone, .args = "v|D" }, { 0 } };
+static const struct js_member clone_members[] = { { "structuredClone", .call = structured_clone, .args = "v|D" },
+                                                  { 0 } };
 
 const struct js_module messaging_module = {
-    .interfaces = (const struct js_interface *const[]){ &message_event_interface, &port_interface, &channel_interface, NULL },
+    .interfaces =
+        (const struct js_interface *const[]){ &message_event_interface, &port_interface, &channel_interface, NULL },
     .partials = (const struct js_partial[]){ { NULL, clone_members }, { 0 } },
     .state_size = sizeof(struct open_ports),
     .fini = close_ports,
@@ -199,7 +202,8 @@ static void deliver_to_window(void *data)
         struct js_event *event = message_event_new(global->scope, message->clone);
         JSContext *ctx = js_event_context(event);
         js_event_set_field(event, MESSAGE_ORIGIN, js_from_text(ctx, message->sender_origin->text));
-        js_event_set_field(event, MESSAGE_SOURCE, window_proxy(ctx, page_find_frame(global->page, message->sender_frame)));
+        js_event_set_field(event, MESSAGE_SOURCE,
+                           window_proxy(ctx, page_find_frame(global->page, message->sender_frame)));
         js_dispatch(global, event);
     }
     free_window_message(message);
@@ -209,7 +213,8 @@ static bool read_wanted_origin(struct js_call *call, const struct window *sender
 {
     JSContext *ctx = call->ctx;
     JSValueConst given = call->args[1].value;
-    g_auto(js_local) value = { ctx, JS_IsObject(given) ? js_dict_get(ctx, given, "targetOrigin") : JS_DupValue(ctx, given) };
+    g_auto(js_local)
+        value = { ctx, JS_IsObject(given) ? js_dict_get(ctx, given, "targetOrigin") : JS_DupValue(ctx, given) };
     g_auto(js_text) text = JS_IsException(value.value) ? (js_text){ 0 } : js_to_usv_text(ctx, value.value);
     if (!text.text.data)
         return false;
@@ -234,8 +239,8 @@ JSValue messaging_post_to_frame(struct js_call *call, struct frame *frame)
     if (!read_wanted_origin(call, sender, &wanted))
         return JS_EXCEPTION;
     JSValueConst second = call->args[1].value;
-    g_auto(js_local) transfer
-        = { ctx, JS_IsObject(second) ? js_dict_get(ctx, second, "transfer") : JS_DupValue(ctx, call->args[2].value) };
+    g_auto(js_local) transfer = { ctx, JS_IsObject(second) ? js_dict_get(ctx, second, "transfer")
+                                                           : JS_DupValue(ctx, call->args[2].value) };
     struct clone *clone = JS_IsException(transfer.value) ? NULL : clone_new(ctx, call->args[0].value, transfer.value);
     if (!clone)
         return JS_EXCEPTION;

@@ -90,13 +90,11 @@ static void notify(const struct port_end *end, const struct loop *here, bool of_
     struct port_link *link = end->link;
     if (!link || !link->is_started)
         return;
-    struct task task = { of_message ? TASK_MESSAGE : TASK_CONTROL,
-                         .label = "message",
-                         .owner = link->scope,
-                         .run = of_message ? on_message : on_peer_closed,
-                         .drop = release_link,
-                         .data = g_atomic_rc_box_acquire(link),
-                         .stream = of_message ? link->stream : 0 };
+    struct task task = {
+        of_message ? TASK_MESSAGE : TASK_CONTROL,        .label = "message",   .owner = link->scope,
+        .run = of_message ? on_message : on_peer_closed, .drop = release_link, .data = g_atomic_rc_box_acquire(link),
+        .stream = of_message ? link->stream : 0
+    };
     if (link->loop == here)
         loop_post(link->loop, &task);
     else

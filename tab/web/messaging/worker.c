@@ -40,7 +40,8 @@ static void pass_on_message(void *data)
     struct js_scope *scope = news->worker->target.object.scope;
     struct window *window = window_of(scope);
     if (window)
-        page_tell_message(window->global.page, &(struct page_message){ window, news->level, NULL, str_from_gstring(news->text) });
+        page_tell_message(window->global.page,
+                          &(struct page_message){ window, news->level, NULL, str_from_gstring(news->text) });
     else
         worker_tell_message(scope, news->level, str_from_gstring(news->text));
     news_free(news);
@@ -54,13 +55,12 @@ static void pass_on_error(void *data)
     struct window *window = window_of(scope);
     struct error_summary summary = { news->message, news->url, news->line, news->column };
     struct str text = str_from_gstring(news->text);
-    bool is_uncaught = !news->worker->is_terminated
-        && (news->is_rejection
-            || (errors_fire(news->worker, &summary, JS_NULL) && errors_fire(scope->global, &summary, JS_NULL)));
+    bool is_uncaught =
+        !news->worker->is_terminated && (news->is_rejection || (errors_fire(news->worker, &summary, JS_NULL) &&
+                                                                errors_fire(scope->global, &summary, JS_NULL)));
     if (is_uncaught && window)
-        page_tell_error(window->global.page,
-                        &(struct page_error){ window, news->is_rejection, NULL, JS_UNDEFINED, text, news->url, news->line,
-                                              news->column });
+        page_tell_error(window->global.page, &(struct page_error){ window, news->is_rejection, NULL, JS_UNDEFINED, text,
+                                                                   news->url, news->line, news->column });
     else if (is_uncaught)
         worker_tell_error(scope, &summary, text, news->is_rejection);
     news_free(news);
@@ -82,8 +82,11 @@ void worker_tell_message(struct js_scope *scope, enum js_console_level level, st
 void worker_tell_error(struct js_scope *scope, const struct error_summary *summary, struct str text, bool is_rejection)
 {
     tell(scope, "worker error", pass_on_error,
-         (struct news){ .is_rejection = is_rejection, .message = g_strdup(summary->message), .url = g_strdup(summary->url),
-                        .line = summary->line, .column = summary->column },
+         (struct news){ .is_rejection = is_rejection,
+                        .message = g_strdup(summary->message),
+                        .url = g_strdup(summary->url),
+                        .line = summary->line,
+                        .column = summary->column },
          text);
 }
 
@@ -141,21 +144,23 @@ static JSValue construct_worker(struct js_call *call)
     JSContext *ctx = call->ctx;
     g_autofree char *name = g_strdup("");
     int is_module = false;
-    if (!js_dict_text(ctx, call->args[1].value, "name", &name)
-        || !js_dict_enum(ctx, call->args[1].value, "type", (const char *const[]){ "classic", "module", NULL }, &is_module))
+    if (!js_dict_text(ctx, call->args[1].value, "name", &name) ||
+        !js_dict_enum(ctx, call->args[1].value, "type", (const char *const[]){ "classic", "module", NULL }, &is_module))
         return JS_EXCEPTION;
     g_autoptr(url_auto) url = web_parse_url(call->scope, call->args[0].text);
     if (!url)
         return js_throw_dom(ctx, DOM_SYNTAX_ERROR, "new Worker: '%s' is not a valid URL", call->args[0].text.data);
     const struct origin *origin = web_global_of(call->scope)->origin;
     if (url->kind != URL_DATA && url->kind != URL_BLOB && !origin_has_url(origin, url))
-        return js_throw_dom(ctx, DOM_SECURITY_ERROR, "new Worker: %s is not of the origin %s", url->href.data, origin->text);
+        return js_throw_dom(ctx, DOM_SECURITY_ERROR, "new Worker: %s is not of the origin %s", url->href.data,
+                            origin->text);
     struct worker *worker = js_construct(call);
     if (!worker)
         return JS_EXCEPTION;
     g_auto(js_local) wrapper = { ctx, js_return(ctx, worker) };
     if (!call->scope->closed && workers_in(call->scope)->length >= MAX_WORKERS)
-        return js_throw_dom(ctx, DOM_QUOTA_EXCEEDED_ERROR, "new Worker: %d are running, which is the limit", MAX_WORKERS);
+        return js_throw_dom(ctx, DOM_QUOTA_EXCEEDED_ERROR, "new Worker: %d are running, which is the limit",
+                            MAX_WORKERS);
     g_autoptr(GError) error = NULL;
     if (!call->scope->closed && !start_worker(worker, url, g_steal_pointer(&name), is_module, &error))
         return js_throw_dom(ctx, DOM_QUOTA_EXCEEDED_ERROR, "new Worker: %s", error->message);
@@ -191,8 +196,8 @@ static const struct js_member worker_members[] = {
 };
 
 static const struct js_interface worker_interface = {
-    "Worker", &event_target_interface, worker_members, sizeof(struct worker), construct_worker, "u|D",
-    .finalize = finalize_worker,
+    "Worker", &event_target_interface,     worker_members, sizeof(struct worker), construct_worker,
+    "u|D",    .finalize = finalize_worker,
 };
 
 static void end_workers(struct js_scope *scope, void *state)

@@ -2,10 +2,10 @@
 #include "tab/web/messaging/worker_thread.h"
 
 #include "tab/js/console.h"
-#include "tab/web/page/peers.h" // #include "tab/web/intl/module.h"
 #include "tab/web/messaging/worker.h"
 #include "tab/web/net/module.h"
 #include "tab/web/page/page.h"
+#include "tab/web/page/peers.h" // #include "tab/web/intl/module.h"
 #include "tab/web/scheduling/scheduling.h"
 #include "tab/web/script/modules.h"
 #include "threads/thread.h"
@@ -72,11 +72,13 @@ static JSValue import_script(struct js_call *call, JSValueConst address)
     if (!url)
         return js_throw_dom(ctx, DOM_SYNTAX_ERROR, "importScripts: '%s' is not a valid URL", text.text.data);
     struct imported_script script = { call->scope, url };
-    fetch_sync(web_global_of(call->scope)->fetch, &(struct fetch_request){ url, FETCH_FOR_SCRIPT }, on_imported, &script);
+    fetch_sync(web_global_of(call->scope)->fetch, &(struct fetch_request){ url, FETCH_FOR_SCRIPT }, on_imported,
+               &script);
     g_autofree char *failure = script.failure;
     g_autoptr(GBytes) source = script.source;
     if (!source)
-        return js_throw_dom(ctx, DOM_NETWORK_ERROR, "importScripts: could not load %s", failure ? failure : url->href.data);
+        return js_throw_dom(ctx, DOM_NETWORK_ERROR, "importScripts: could not load %s",
+                            failure ? failure : url->href.data);
     JSValue code = js_compile(ctx, str_from_bytes(source), url->href.data, 1, JS_EVAL_TYPE_GLOBAL);
     return JS_IsException(code) ? code : JS_EvalFunction(ctx, code);
 }
@@ -114,8 +116,8 @@ static const struct js_member global_members[] = {
 
 static const struct js_interface any_worker_interface = { "WorkerGlobalScope", &event_target_interface };
 
-const struct js_interface worker_global_interface
-    = { "DedicatedWorkerGlobalScope", &any_worker_interface, global_members, .finalize = finalize_global };
+const struct js_interface worker_global_interface = { "DedicatedWorkerGlobalScope", &any_worker_interface,
+                                                      global_members, .finalize = finalize_global };
 
 static const struct js_module global_module = {
     .interfaces = (const struct js_interface *const[]){ &any_worker_interface, &worker_global_interface,
@@ -164,8 +166,9 @@ static void fetch_script(struct worker_global *self)
     static const struct fetch_callbacks callbacks = { .on_end = on_script_fetched };
     const struct web_global *global = &self->global;
     if (worker_thread_of(global->scope)->is_module)
-        self->load = module_load_url(global->scope, &(struct module_request){ global->url, FETCH_CREDENTIALS_SAME_ORIGIN },
-                                     on_module_loaded, self);
+        self->load =
+            module_load_url(global->scope, &(struct module_request){ global->url, FETCH_CREDENTIALS_SAME_ORIGIN },
+                            on_module_loaded, self);
     else
         fetch_start(global->fetch,
                     &(struct fetch_request){ global->url, FETCH_FOR_WORKER,
@@ -209,8 +212,12 @@ static void run_worker(void *data)
     struct worker_thread *worker = data;
     loop_run(worker->loop);
     close_global(g_steal_pointer(&worker->global));
-    struct task ended = { TASK_MESSAGE, .label = "worker ended", .owner = worker->news.owner, .run = worker->on_ended,
-                          .data = worker->news.data, .stream = worker->news.stream };
+    struct task ended = { TASK_MESSAGE,
+                          .label = "worker ended",
+                          .owner = worker->news.owner,
+                          .run = worker->on_ended,
+                          .data = worker->news.data,
+                          .stream = worker->news.stream };
     loop_post_remote(worker->starter_loop, &ended);
 }
 
@@ -239,15 +246,25 @@ bool worker_thread_start(struct worker_thread *worker, GError **error)
 {
     static const struct loop_hooks hooks = { .checkpoint = on_checkpoint };
     const struct js_module *const modules[] = {
-        &js_console_module, &events_module,  &web_global_module, &global_module, &module_scripts_module,
-        &scheduling_module, &messaging_module, &worker_module,   &web_net_module,
-        worker->page->legacy_apis ? &scheduling_legacy_module : NULL, NULL,
+        &js_console_module,
+        &events_module,
+        &web_global_module,
+        &global_module,
+        &module_scripts_module,
+        &scheduling_module,
+        &messaging_module,
+        &worker_module,
+        &web_net_module,
+        worker->page->legacy_apis ? &scheduling_legacy_module : NULL,
+        NULL,
     };
     struct loop *starter = worker->starter_loop;
-    worker->loop = loop_new(&(struct loop_options){ loop_clock(starter), .parent = starter, .hooks = &hooks, .data = worker }, error);
+    worker->loop = loop_new(
+        &(struct loop_options){ loop_clock(starter), .parent = starter, .hooks = &hooks, .data = worker }, error);
     if (!worker->loop)
         return false;
-    worker->engine = js_engine_new(&(struct js_engine_options){ worker->loop, &host, &worker_global_interface, modules, worker });
+    worker->engine =
+        js_engine_new(&(struct js_engine_options){ worker->loop, &host, &worker_global_interface, modules, worker });
     worker->global = open_global(worker);
     g_autofree char *name = g_strdup_printf("worker-%u", atomic_fetch_add(&worker->page->workers_started, 1) + 1);
     worker->thread = thread_start(name, run_worker, worker, error);

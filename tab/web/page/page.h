@@ -5,6 +5,7 @@
 #include "tab/css/media.h"
 #include "tab/js/engine.h"
 #include "tab/loop/loop.h"
+#include "tab/web/view/display.h"
 
 struct element;
 struct fetch_error;
@@ -112,6 +113,7 @@ struct page {
     struct css_media media; /* the main frame's; change it with page_set_media() */
     bool legacy_apis;       /* any thread */
     bool scripts_disabled;  /* for later documents */
+    struct display display;
 
     atomic_uint workers_started;
 

@@ -1,0 +1,2 @@
+import './cycle-a.mjs';
+export const b = import.meta.url.split('/').pop();

@@ -1,0 +1,2 @@
+export const fine = 1;
+let = = 1;
