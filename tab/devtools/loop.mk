@@ -1,1 +1,1 @@
-sources += tab/devtools/recorder.c
+sources += tab/devtools/recorder.c tab/devtools/stepper.c tab/devtools/stepper.h

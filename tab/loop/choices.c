@@ -39,6 +39,19 @@ static void offer_task(struct options *options, struct queued_task *queued)
         options->items[options->count++] = (struct option){ queued, due_us, closes_us };
 }
 
+/* Commands have timers too, but so few that the page's first is within the top of the heap. */
+static void offer_next_timer(struct options *options, const struct task_heap *waiting)
+{
+    struct queued_task *first = NULL;
+    for (size_t i = 0; i < MIN(waiting->count, 15); i++) {
+        struct queued_task *queued = waiting->items[i];
+        if (queued->task.source != TASK_CONTROL && (!first || task_is_earlier(queued, first)))
+            first = queued;
+    }
+    if (first)
+        offer_task(options, first);
+}
+
 static void offer_frame(struct options *options, const struct frames *frames)
 {
     if (frames->earliest_us != CLOCK_NEVER) {
@@ -64,8 +77,7 @@ static void find_options(struct loop *loop, struct options *options)
         for (struct queued_task *queued = loop->ready[i].first; queued; queued = queued->next)
             offer_task(options, queued);
     }
-    if (loop->waiting.count)
-        offer_task(options, task_heap_first(&loop->waiting));
+    offer_next_timer(options, &loop->waiting);
     if (loop->ready[READY_IDLE].first)
         offer_idle_task(options, loop->ready[READY_IDLE].first);
     offer_frame(options, &loop->frames);

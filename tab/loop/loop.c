@@ -51,17 +51,17 @@ static struct task_list *ready_list(struct loop *loop, const struct task *task)
     return &loop->ready[READY_LOWEST - (task->priority - PRIORITY_BACKGROUND)];
 }
 
-static void record_step(const struct loop *loop, const char *what, const struct queued_task *queued)
+static void record_step(const char *what, const struct queued_task *queued)
 {
     const struct task *task = &queued->task;
-    if (trace_wants(TRACE_STEPS) && !loop->is_worker)
-        trace_add_step(what, task_source_name(task->source), task->label, queued->id, task->due_us);
+    if (trace_wants(TRACE_STEPS))
+        trace_step(what, task_source_name(task->source), task->label, queued->id, task->due_us);
 }
 
 static void enqueue(struct loop *loop, struct queued_task *queued)
 {
     queued->id = ++loop->last_id;
-    record_step(loop, STEP_QUEUED, queued);
+    record_step(STEP_QUEUED, queued);
     if (queued->task.due_us) {
         task_heap_insert(&loop->waiting, queued);
         loop->strong_waiting_count += !queued->task.weak;
@@ -152,7 +152,7 @@ void loop_make_ready(struct loop *loop, struct queued_task *waiting)
 {
     dequeue(loop, waiting);
     task_list_append(ready_list(loop, &waiting->task), waiting);
-    record_step(loop, STEP_READY, waiting);
+    record_step(STEP_READY, waiting);
 }
 
 void loop_make_due_tasks_ready(struct loop *loop, int64_t now_us)
@@ -173,7 +173,7 @@ void loop_run_queued(struct loop *loop, struct queued_task *queued)
 void loop_cancel(struct loop *loop, struct queued_task *queued)
 {
     struct task task = queued->task;
-    record_step(loop, STEP_DROPPED, queued);
+    record_step(STEP_DROPPED, queued);
     dequeue(loop, queued);
     recycle(loop, queued);
     if (task.drop)

@@ -29,7 +29,7 @@ void task_list_remove(struct queued_task *queued)
     *(queued->next ? &queued->next->previous : &list->last) = queued->previous;
 }
 
-static bool is_earlier(const struct queued_task *a, const struct queued_task *b)
+bool task_is_earlier(const struct queued_task *a, const struct queued_task *b)
 {
     return a->task.due_us != b->task.due_us ? a->task.due_us < b->task.due_us : a->id < b->id;
 }
@@ -43,14 +43,14 @@ static void place(struct task_heap *heap, size_t index, struct queued_task *queu
 /* Fills the hole at `index` with `queued`, moving it up or down as far as it must go. */
 static void sift(struct task_heap *heap, size_t index, struct queued_task *queued)
 {
-    while (index > 0 && is_earlier(queued, heap->items[(index - 1) / 2])) {
+    while (index > 0 && task_is_earlier(queued, heap->items[(index - 1) / 2])) {
         place(heap, index, heap->items[(index - 1) / 2]);
         index = (index - 1) / 2;
     }
     for (size_t child; (child = 2 * index + 1) < heap->count; index = child) {
-        if (child + 1 < heap->count && is_earlier(heap->items[child + 1], heap->items[child]))
+        if (child + 1 < heap->count && task_is_earlier(heap->items[child + 1], heap->items[child]))
             child++;
-        if (!is_earlier(heap->items[child], queued))
+        if (!task_is_earlier(heap->items[child], queued))
             break;
         place(heap, index, heap->items[child]);
     }

@@ -23,7 +23,9 @@ void task_list_append(struct task_list *list, struct queued_task *queued);
 void task_list_insert_by_id(struct task_list *list, struct queued_task *queued);
 void task_list_remove(struct queued_task *queued);
 
-/* Ordered by `due_us`, then by `id`. A zeroed heap is an empty one. */
+bool task_is_earlier(const struct queued_task *a, const struct queued_task *b); /* by `due_us`, then by `id` */
+
+/* The earliest comes first. A zeroed heap is an empty one. */
 struct task_heap {
     struct queued_task **items;
     size_t count;

@@ -25,8 +25,7 @@ static void run_locked(struct loop *loop, const struct task *task, const char *q
     int64_t start_us = trace_begin();
     if (is_observed) {
         queue = queue ? queue : task_source_name(task->source);
-        if (!loop->is_worker)
-            trace_step(STEP_STARTED, queue, task->label, id, 0);
+        trace_step(STEP_STARTED, queue, task->label, id, 0);
     }
     if (task->source != TASK_CONTROL)
         clock_advance_by(loop->clock, TASK_COST_US);
@@ -44,8 +43,7 @@ static void run_locked(struct loop *loop, const struct task *task, const char *q
     if (is_observed) {
         trace_record(&(struct trace_event){
             .kind = TRACE_TASK, .start_us = start_us, .label = task->label, .category = queue, .id = id });
-        if (!loop->is_worker)
-            trace_step(STEP_ENDED, queue, NULL, id, 0);
+        trace_step(STEP_ENDED, queue, NULL, id, 0);
     }
 }
 
@@ -113,7 +111,7 @@ static bool run_next(struct loop *loop)
     else if (!next)
         return false;
 
-    if (loop->chooser)
+    if (loop->chooser && !(next && next->task.source == TASK_CONTROL))
         next = loop_choose(loop, next);
     if (next)
         loop_run_queued(loop, next);

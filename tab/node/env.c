@@ -4,6 +4,7 @@
 #include "tab/js/console.h"
 #include "tab/trace/steps.h"
 #include "tab/web/events/target.h"
+#include "tab/web/net/module.h"
 #include "tab/web/scheduling/scheduling.h"
 #include "threads/pool.h"
 
@@ -27,7 +28,9 @@ JSValue node_throw_invalid_callback(JSContext *ctx, JSValueConst given)
 /* Gives whether the function's result was true. */
 static bool tell_process(struct node_env *env, const char *event, int argc, JSValueConst *argv)
 {
+    js_enter(env->engine);
     JSValue result = js_call_export(env->ctx, PROCESS_SCRIPT, event, argc, argv);
+    js_leave(env->engine);
     if (JS_IsException(result))
         JS_FreeValue(env->ctx, JS_GetException(env->ctx));
     bool is_true = JS_IsBool(result) && JS_ToBool(env->ctx, result);
@@ -208,12 +211,8 @@ static void run_main_script(void *data)
     g_auto(js_local) path = { ctx, js_from_text(ctx, env->main_path) };
     g_auto(js_local) source = { ctx, js_from_str(ctx, str_from_gstring(env->main_source)) };
     JSValueConst arguments[] = { path.value, source.value, JS_NewBool(ctx, env->main_is_module) };
-    js_enter(env->engine);
-    JSValue result = js_call_export(ctx, "tab/node/lib/loader.js", "runMain", G_N_ELEMENTS(arguments), arguments);
-    if (JS_IsException(result))
-        js_report_exception(ctx);
-    JS_FreeValue(ctx, result);
-    js_leave(env->engine);
+    g_auto(js_local) run_main = { ctx, js_get_export(ctx, "tab/node/lib/loader.js", "runMain") };
+    js_invoke_void(ctx, run_main.value, JS_UNDEFINED, G_N_ELEMENTS(arguments), arguments);
 }
 
 static void emit_before_exit(void *data)

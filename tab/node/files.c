@@ -1,6 +1,7 @@
 /* The system calls behind `fs`, each either at once or on the thread pool. A failure is a negative errno. */
 #include "tab/node/private.h"
 
+#include "tab/trace/steps.h"
 #include "threads/pool.h"
 
 #include <dirent.h>
@@ -287,6 +288,7 @@ static void complete(void *data)
     struct request *request = data;
     struct node_env *env = request->env;
     env->request_count--;
+    trace_step(STEP_FINISHED, "request", NULL, request->callback->id, 0);
     if (!loop_is_repeatable(env->loop))
         request->callback->values[1] = result_value(env->ctx, request);
     callback_invoke(request->callback, JS_UNDEFINED);
@@ -326,6 +328,7 @@ static JSValue submit(struct js_call *call)
     struct node_env *env = request->env;
     request->callback = callback_new(env, operation->label, 2, (JSValueConst[]){ call->args[1].value, JS_UNDEFINED });
     env->request_count++;
+    trace_step(STEP_QUEUED, "request", operation->label, request->callback->id, 0);
     if (loop_is_repeatable(env->loop)) {
         struct task task = completion(request);
         loop_post(env->loop, &task);

@@ -1,6 +1,8 @@
 /* Joins the engine's ES modules to lib/loader.js, which finds and reads them. */
 #include "tab/node/private.h"
 
+#include "tab/trace/steps.h"
+
 #define LOADER_SCRIPT "tab/node/lib/loader.js"
 
 char *node_resolve_module(JSContext *ctx, const char *base, const char *specifier, JSValueConst attributes,
@@ -16,11 +18,6 @@ char *node_resolve_module(JSContext *ctx, const char *base, const char *specifie
     return text.text.data ? js_strdup(ctx, text.text.data) : NULL;
 }
 
-static JSValue compile_module(JSContext *ctx, struct str source, const char *name)
-{
-    return JS_Eval(ctx, source.data, source.length, name, JS_EVAL_TYPE_MODULE | JS_EVAL_FLAG_COMPILE_ONLY);
-}
-
 JSModuleDef *node_load_module(JSContext *ctx, const char *path, void *opaque, JSValueConst attributes)
 {
     g_auto(js_local) name = { ctx, js_from_text(ctx, path) };
@@ -28,7 +25,8 @@ JSModuleDef *node_load_module(JSContext *ctx, const char *path, void *opaque, JS
     if (JS_IsException(source.value))
         return NULL;
     g_auto(js_text) text = js_to_text(ctx, source.value);
-    g_auto(js_local) module = { ctx, text.text.data ? compile_module(ctx, text.text, path) : JS_EXCEPTION };
+    g_auto(js_local)
+        module = { ctx, text.text.data ? js_compile(ctx, text.text, path, 1, JS_EVAL_TYPE_MODULE) : JS_EXCEPTION };
     if (JS_IsException(module.value))
         return NULL;
     g_auto(js_local) meta = { ctx, JS_GetImportMeta(ctx, JS_VALUE_GET_PTR(module.value)) };
@@ -60,7 +58,9 @@ static void run_import(void *data)
     g_auto(js_text) base = js_to_text(ctx, import->values[IMPORT_BASE]);
     g_auto(js_text) specifier = js_to_text(ctx, import->values[IMPORT_SPECIFIER]);
     if (node_is_running(env)) {
+        js_enter(env->engine);
         finish_import(ctx, JS_DupValue(ctx, import->values[IMPORT_TOKEN]), base.text.data, specifier.text.data);
+        js_leave(env->engine);
         js_run_microtasks(env->engine);
     }
     callback_free(import);
@@ -88,11 +88,15 @@ void node_import_module(JSContext *ctx, const char *base, const char *specifier,
                                          .data = import });
 }
 
-/* evaluate(source, path): a classic script's value. */
-static JSValue evaluate(struct js_call *call)
+/* compile(source, path): a CommonJS module's function. */
+static JSValue compile(struct js_call *call)
 {
-    struct str source = call->args[0].text;
-    return JS_Eval(call->ctx, source.data, source.length, call->args[1].text.data, JS_EVAL_TYPE_GLOBAL);
+    const char *path = call->args[1].text.data;
+    g_autoptr(GString) wrapped = g_string_new("(function (exports, require, module, __filename, __dirname) {");
+    str_append(wrapped, call->args[0].text);
+    g_string_append(wrapped, "\n})");
+    trace_step_source(path, 1, call->args[0].text);
+    return JS_Eval(call->ctx, wrapped->str, wrapped->len, path, JS_EVAL_TYPE_GLOBAL);
 }
 
-const struct js_member module_natives[] = { { "evaluate", .call = evaluate, .args = "ss", .flags = JS_STATIC }, { 0 } };
+const struct js_member module_natives[] = { { "compile", .call = compile, .args = "ss", .flags = JS_STATIC }, { 0 } };

@@ -25,6 +25,7 @@ struct event_log {
     struct arena arena;
     uint64_t dropped_count;
 
-    const struct step_observer *step_observer;
+    atomic_int step_thread;
+    step_observer *step_observer;
     void *step_data;
 };

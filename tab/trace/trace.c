@@ -125,32 +125,20 @@ void trace_record(const struct trace_event *event)
         keep(event);
 }
 
-void trace_observe_steps(const struct step_observer *observer, void *data)
+void trace_observe_steps(step_observer *observer, void *data)
 {
-    thread_trace->log->step_observer = observer;
-    thread_trace->log->step_data = data;
+    struct event_log *log = thread_trace->log;
+    log->step_observer = observer;
+    log->step_data = data;
+    log->step_thread = observer ? thread_id() : 0;
 }
 
-static void add_step(struct trace_event *event)
+void trace_add_step(struct trace_event *event)
 {
-    const struct event_log *log = thread_trace->log;
+    struct event_log *log = thread_trace->log;
     event->kind = TRACE_STEP;
-    if (log->step_observer)
-        log->step_observer->step(log->step_data, event);
-    else
-        keep(event);
-}
-
-void trace_add_step(const char *what, const char *queue, const char *text, uint64_t id, int64_t value)
-{
-    add_step(
-        &(struct trace_event){ .label = what, .category = queue, .text = str_from(text), .id = id, .value = value });
-}
-
-void trace_step_output(struct str text, bool is_error)
-{
-    if (trace_wants(TRACE_STEPS))
-        add_step(&(struct trace_event){ .label = STEP_OUTPUT, .text = text, .value = is_error });
+    if (log->step_thread == thread_id())
+        log->step_observer(log->step_data, event);
 }
 
 void trace_keep_step(const struct trace_event *event)

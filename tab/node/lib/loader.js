@@ -155,9 +155,7 @@ function resolve(specifier, parent, condition) {
 }
 
 /** @param {string} path */
-function compile(path) {
-  return native.evaluate(`(function (exports, require, module, __filename, __dirname) {${readSource(path)}\n})`, path);
-}
+const compile = (path) => native.compile(readSource(path), path);
 
 /** @param {string} path */
 function newModule(path) {
