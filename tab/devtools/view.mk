@@ -1,0 +1,1 @@
+sources += tab/devtools/emulation.c tab/devtools/screenshot.c

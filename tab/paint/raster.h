@@ -18,7 +18,10 @@ struct raster_options {
 struct rasterizer *rasterizer_new(void);
 void rasterizer_free(struct rasterizer *rasterizer); /* accepts NULL */
 
-/* Fails if the picture is empty, or has more pixels than the limit or than the format can hold. */
+/* Fails if a picture of this size in CSS pixels would be empty, or past the limit. */
+bool raster_check_size(double width, double height, double scale, GError **error);
+
+/* Fails for the same reasons, or if the format can't hold the picture. */
 GBytes *rasterize(struct rasterizer *rasterizer, const struct display_list *list, const struct raster_options *options,
                   GError **error);
 

@@ -1,0 +1,345 @@
+#include "tab/paint/raster.h"
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "tab/paint/raster_private.h"
+#include "tab/trace/trace.h"
+
+#include <math.h>
+
+/* A tall picture is drawn and encoded a band at a time, so its size costs no memory. */
+enum { BAND_PIXELS = 1 << 20, MAX_SURFACE_SIDE = 32000, MAX_TILE_SIDE = 4096, MAX_FILTER_REACH = 1000 };
+#define BITMAP_CACHE_BYTES (128 * MIB)
+
+struct rasterizer {
+    struct glyph_cache *glyphs;
+    GHashTable *bitmaps; /* the surfaces of this picture's images */
+    size_t bitmap_bytes;
+};
+
+/* A surface that commands are drawn on. */
+struct canvas {
+    struct rasterizer *rasterizer;
+    const struct op *ops;
+    cairo_t *cr;
+    struct matrix to_surface; /* from the list's coordinates */
+};
+
+static void draw_ops(const struct canvas *canvas, guint first, guint end);
+
+struct pixels surface_pixels(cairo_surface_t *surface)
+{
+    cairo_surface_flush(surface);
+    return (struct pixels){
+        cairo_image_surface_get_data(surface),
+        cairo_image_surface_get_width(surface),
+        cairo_image_surface_get_height(surface),
+        cairo_image_surface_get_stride(surface),
+        cairo_image_surface_get_format(surface) == CAIRO_FORMAT_A8 ? 1 : 4,
+    };
+}
+
+struct matrix context_matrix(cairo_t *cr)
+{
+    cairo_matrix_t m;
+    cairo_get_matrix(cr, &m);
+    return (struct matrix){ m.xx, m.yx, m.xy, m.yy, m.x0, m.y0 };
+}
+
+bool context_transform(cairo_t *cr, struct matrix matrix)
+{
+    struct matrix combined = matrix_then(matrix, context_matrix(cr)), inverse;
+    if (!matrix_invert(combined, &inverse) || matrix_scale(inverse) > 1e4 || matrix_scale(combined) > 1e6)
+        return false;
+    cairo_matrix_t m = matrix_to_cairo(combined);
+    cairo_set_matrix(cr, &m);
+    return true;
+}
+
+struct rect context_clip_pixels(cairo_t *cr)
+{
+    cairo_matrix_t matrix;
+    double left, top, right, bottom;
+    cairo_get_matrix(cr, &matrix);
+    cairo_identity_matrix(cr);
+    cairo_clip_extents(cr, &left, &top, &right, &bottom);
+    cairo_set_matrix(cr, &matrix);
+    return (struct rect){ left, top, right - left, bottom - top };
+}
+
+void context_set_colour(cairo_t *cr, struct css_color colour)
+{
+    cairo_set_source_rgba(cr, colour.r / 255.0, colour.g / 255.0, colour.b / 255.0, colour.a / 255.0);
+}
+
+void context_add_path(cairo_t *cr, const struct path *path)
+{
+    cairo_path_t data = path_to_cairo(path);
+    cairo_append_path(cr, &data);
+}
+
+cairo_surface_t *surface_from_image(const struct image *bitmap)
+{
+    static const cairo_user_data_key_t key;
+    int width = (int)image_size(bitmap).width, height = (int)image_size(bitmap).height;
+    if (width > MAX_SURFACE_SIDE || height > MAX_SURFACE_SIDE) /* Missing: cairo can't address these. */
+        return cairo_image_surface_create(CAIRO_FORMAT_ARGB32, 1, 1);
+    int64_t start_us = trace_begin();
+    uint32_t *pixels = image_decode(bitmap);
+    trace_end(TRACE_DECODE_IMAGE, start_us, 0);
+    cairo_surface_t *surface =
+        cairo_image_surface_create_for_data((uint8_t *)pixels, CAIRO_FORMAT_ARGB32, width, height, width * 4);
+    cairo_surface_set_user_data(surface, &key, pixels, g_free);
+    return surface;
+}
+
+void context_draw_bitmap(cairo_t *cr, cairo_surface_t *bitmap, struct rect rect, bool is_pixelated)
+{
+    int width = cairo_image_surface_get_width(bitmap), height = cairo_image_surface_get_height(bitmap);
+    cairo_save(cr);
+    if (context_transform(cr, (struct matrix){ rect.width / width, 0, 0, rect.height / height, rect.x, rect.y })) {
+        bool shrinks_much = matrix_scale(context_matrix(cr)) < 0.5;
+        cairo_set_source_surface(cr, bitmap, 0, 0);
+        cairo_pattern_set_extend(cairo_get_source(cr), CAIRO_EXTEND_PAD);
+        cairo_pattern_set_filter(cairo_get_source(cr), is_pixelated   ? CAIRO_FILTER_NEAREST
+                                                       : shrinks_much ? CAIRO_FILTER_GOOD
+                                                                      : CAIRO_FILTER_BILINEAR);
+        cairo_rectangle(cr, 0, 0, width, height);
+        cairo_fill(cr);
+    }
+    cairo_restore(cr);
+}
+
+static void forget_bitmaps(struct rasterizer *rasterizer)
+{
+    g_hash_table_remove_all(rasterizer->bitmaps);
+    rasterizer->bitmap_bytes = 0;
+}
+
+static void draw_image(const struct canvas *canvas, const struct op *op)
+{
+    struct rasterizer *rasterizer = canvas->rasterizer;
+    struct image *image = op->picture.image;
+    cairo_surface_t *bitmap = g_hash_table_lookup(rasterizer->bitmaps, image);
+    if (!bitmap) {
+        if (rasterizer->bitmap_bytes > BITMAP_CACHE_BYTES)
+            forget_bitmaps(rasterizer);
+        bitmap = surface_from_image(image);
+        rasterizer->bitmap_bytes += (size_t)image_size(image).width * (size_t)image_size(image).height * 4;
+        g_hash_table_insert(rasterizer->bitmaps, image, bitmap);
+    }
+    context_draw_bitmap(canvas->cr, bitmap, op->picture.rect, op->picture.is_pixelated);
+}
+
+static void set_path(cairo_t *cr, const struct op *op)
+{
+    cairo_append_path(cr, &op->shape.path);
+    cairo_set_fill_rule(cr, op->shape.is_even_odd ? CAIRO_FILL_RULE_EVEN_ODD : CAIRO_FILL_RULE_WINDING);
+}
+
+static void draw_shape(cairo_t *cr, const struct op *op)
+{
+    if (op->shape.brush.gradient)
+        cairo_set_source(cr, op->shape.brush.gradient);
+    else
+        context_set_colour(cr, op->shape.brush.colour);
+    set_path(cr, op);
+    const struct stroke *stroke = op->shape.stroke;
+    if (!stroke) {
+        cairo_fill(cr);
+        return;
+    }
+    cairo_save(cr);
+    cairo_set_line_width(cr, stroke->width);
+    cairo_set_line_cap(cr, stroke->cap);
+    cairo_set_line_join(cr, stroke->join);
+    cairo_set_miter_limit(cr, stroke->miter_limit);
+    cairo_set_dash(cr, stroke->dashes, stroke->dash_count, stroke->dash_offset);
+    cairo_stroke(cr);
+    cairo_restore(cr);
+}
+
+/* A new, transparent surface, on which `matrix` gives the coordinates that hold now. */
+static struct canvas canvas_new(const struct canvas *parent, int width, int height, struct matrix matrix)
+{
+    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width, height);
+    struct canvas canvas = { parent->rasterizer, parent->ops, cairo_create(surface) };
+    cairo_surface_destroy(surface);
+    context_transform(canvas.cr, matrix);
+    return canvas;
+}
+
+static void copy_backdrop(cairo_t *layer, cairo_t *cr, struct rect area)
+{
+    cairo_save(layer);
+    cairo_identity_matrix(layer);
+    cairo_set_source_surface(layer, cairo_get_target(cr), -area.x, -area.y);
+    cairo_pattern_set_extend(cairo_get_source(layer), CAIRO_EXTEND_PAD);
+    cairo_paint(layer);
+    cairo_restore(layer);
+}
+
+static void draw_group(const struct canvas *canvas, guint index)
+{
+    const struct op *op = &canvas->ops[index];
+    cairo_t *cr = canvas->cr;
+    struct matrix matrix = context_matrix(cr);
+    double reach = ceil(fmin(group_reach(&op->group) * matrix_scale(matrix), MAX_FILTER_REACH));
+    struct rect area = rect_rounded_out(rect_overlap(rect_grown(context_clip_pixels(cr), reach),
+                                                     rect_grown(matrix_map_rect(canvas->to_surface, op->bounds), 1)));
+    if (!rect_has_area(area) || area.width > MAX_SURFACE_SIDE || area.height > MAX_SURFACE_SIDE)
+        return;
+    struct matrix shift = matrix_translation(-area.x, -area.y);
+    struct canvas layer = canvas_new(canvas, (int)area.width, (int)area.height, matrix_then(matrix, shift));
+    layer.to_surface = matrix_then(canvas->to_surface, shift);
+    if (op->group.from_backdrop)
+        copy_backdrop(layer.cr, cr, area);
+    draw_ops(&layer, index + 1, op->end);
+    apply_filters(cairo_get_target(layer.cr), &op->group, matrix_scale(matrix));
+
+    cairo_identity_matrix(cr);
+    cairo_set_operator(cr, op->group.blend);
+    cairo_set_source_surface(cr, cairo_get_target(layer.cr), area.x, area.y);
+    cairo_paint_with_alpha(cr, op->group.opacity);
+    cairo_destroy(layer.cr);
+}
+
+static void draw_tiles(const struct canvas *canvas, guint index)
+{
+    const struct op *op = &canvas->ops[index];
+    cairo_t *cr = canvas->cr;
+    struct rect cell = op->tile.cell, area = op->tile.area;
+    struct matrix matrix = context_matrix(cr), inverse;
+    double scale = matrix_scale(matrix);
+    int width = (int)CLAMP(round(cell.width * scale), 1, MAX_TILE_SIDE);
+    int height = (int)CLAMP(round(cell.height * scale), 1, MAX_TILE_SIDE);
+    double across = width / cell.width, down = height / cell.height;
+    struct matrix to_tile = { across, 0, 0, down, -cell.x * across, -cell.y * down };
+    if (!matrix_invert(to_tile, &inverse) || !matrix_invert(matrix, &inverse))
+        return;
+    struct canvas tile = canvas_new(canvas, width, height, to_tile);
+    tile.to_surface = matrix_then(matrix_then(canvas->to_surface, inverse), to_tile);
+    draw_ops(&tile, index + 1, op->end);
+
+    cairo_pattern_t *pattern = cairo_pattern_create_for_surface(cairo_get_target(tile.cr));
+    cairo_matrix_t placement = matrix_to_cairo(to_tile);
+    cairo_pattern_set_matrix(pattern, &placement);
+    cairo_pattern_set_extend(pattern, CAIRO_EXTEND_REPEAT);
+    cairo_pattern_set_filter(pattern, CAIRO_FILTER_BILINEAR);
+    cairo_set_source(cr, pattern);
+    area = rect_overlap(area, rect_grown(matrix_map_rect(inverse, context_clip_pixels(cr)), 1));
+    cairo_rectangle(cr, area.x, area.y, fmax(area.width, 0), fmax(area.height, 0));
+    cairo_fill(cr);
+    cairo_pattern_destroy(pattern);
+    cairo_destroy(tile.cr);
+}
+
+static void draw_nested(const struct canvas *canvas, guint index)
+{
+    const struct op *op = &canvas->ops[index];
+    cairo_save(canvas->cr);
+    if (op->type == OP_CLIP) {
+        set_path(canvas->cr, op);
+        cairo_clip(canvas->cr);
+        draw_ops(canvas, index + 1, op->end);
+    } else if (op->type == OP_GROUP) {
+        draw_group(canvas, index);
+    } else if (op->type == OP_TILE) {
+        draw_tiles(canvas, index);
+    } else if (context_transform(canvas->cr, op->transform)) {
+        draw_ops(canvas, index + 1, op->end);
+    }
+    cairo_restore(canvas->cr);
+}
+
+static void draw_ops(const struct canvas *canvas, guint first, guint end)
+{
+    struct rect clip = context_clip_pixels(canvas->cr);
+    for (guint i = first; i < end && rect_has_area(clip); i = canvas->ops[i].end) {
+        const struct op *op = &canvas->ops[i];
+        if (!rect_has_area(op->bounds) || !rects_touch(matrix_map_rect(canvas->to_surface, op->bounds), clip))
+            continue;
+        if (op->type == OP_FILL || op->type == OP_STROKE)
+            draw_shape(canvas->cr, op);
+        else if (op->type == OP_GLYPHS)
+            draw_glyphs(canvas->rasterizer->glyphs, canvas->cr, op);
+        else if (op->type == OP_IMAGE)
+            draw_image(canvas, op);
+        else if (op->type == OP_SHADOW)
+            draw_shadow(canvas->cr, op->shadow);
+        else
+            draw_nested(canvas, i);
+    }
+}
+
+struct rasterizer *rasterizer_new(void)
+{
+    struct rasterizer *rasterizer = g_new0(struct rasterizer, 1);
+    rasterizer->glyphs = glyph_cache_new();
+    rasterizer->bitmaps = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)cairo_surface_destroy);
+    return rasterizer;
+}
+
+void rasterizer_free(struct rasterizer *rasterizer)
+{
+    if (!rasterizer)
+        return;
+    glyph_cache_free(rasterizer->glyphs);
+    g_hash_table_unref(rasterizer->bitmaps);
+    g_free(rasterizer);
+}
+
+/* `band` is a stretch of the picture's rows, and `top` the first of them. */
+static void draw_band(struct rasterizer *rasterizer, const struct display_list *list,
+                      const struct raster_options *options, struct pixels band, int top)
+{
+    uint32_t argb = options->backdrop_argb;
+    for (int left = 0; left < band.width; left += MAX_SURFACE_SIDE) {
+        cairo_surface_t *surface =
+            cairo_image_surface_create_for_data(band.data + (size_t)left * 4, CAIRO_FORMAT_ARGB32,
+                                                MIN(band.width - left, MAX_SURFACE_SIDE), band.height, band.stride);
+        struct matrix to_surface = { options->scale, 0, 0, options->scale, -left, -top };
+        struct canvas canvas = { rasterizer, (const struct op *)list->ops->data, cairo_create(surface), to_surface };
+        context_set_colour(canvas.cr, (struct css_color){ argb >> 16, argb >> 8, argb, argb >> 24 });
+        cairo_set_operator(canvas.cr, CAIRO_OPERATOR_SOURCE);
+        cairo_paint(canvas.cr);
+        cairo_set_operator(canvas.cr, CAIRO_OPERATOR_OVER);
+        if (context_transform(canvas.cr, to_surface))
+            draw_ops(&canvas, 0, list->ops->len);
+        cairo_destroy(canvas.cr);
+        cairo_surface_destroy(surface);
+    }
+}
+
+bool raster_check_size(double width, double height, double scale, GError **error)
+{
+    if (round(width * scale) >= 1 && round(height * scale) >= 1)
+        return image_check_size("screenshot", round(width * scale), round(height * scale), error);
+    g_set_error(error, TABLOOP_ERROR, TABLOOP_ERROR_FAILED, "the screenshot would have no width or no height");
+    return false;
+}
+
+GBytes *rasterize(struct rasterizer *rasterizer, const struct display_list *list, const struct raster_options *options,
+                  GError **error)
+{
+    if (!raster_check_size(list->width, list->height, options->scale, error))
+        return NULL;
+    int width = (int)round(list->width * options->scale), height = (int)round(list->height * options->scale);
+    bool has_alpha = options->backdrop_argb >> 24 != 0xff;
+    struct image_encoder *encoder =
+        image_encoder_new(options->format, width, height, has_alpha, options->quality, error);
+    if (!encoder)
+        return NULL;
+    int64_t start_us = trace_begin();
+    int rows = CLAMP(BAND_PIXELS / width, 1, MIN(height, MAX_SURFACE_SIDE));
+    g_autofree uint8_t *data = g_malloc((size_t)width * rows * 4);
+    for (int top = 0; top < height; top += rows) {
+        struct pixels band = { data, width, MIN(rows, height - top), width * 4, 4 };
+        draw_band(rasterizer, list, options, band, top);
+        image_encoder_add_rows(encoder, band.data, band.stride, band.height);
+    }
+    forget_bitmaps(rasterizer);
+    GBytes *file = image_encoder_finish(encoder, error);
+    trace_end(TRACE_RASTER, start_us, 0);
+    return file;
+}
