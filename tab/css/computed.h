@@ -14,6 +14,7 @@ struct css_group {
 struct css_font {
     struct css_group group;
     float size;
+    float size_in_mediums;                    /* not 0 if the size derives from a keyword, which monospace scales */
     float weight;                             /* 1 to 1000 */
     float stretch;                            /* 100 is normal */
     css_keyword style;                        /* NORMAL ITALIC OBLIQUE */
@@ -21,7 +22,6 @@ struct css_font {
     css_keyword kerning;                      /* AUTO NORMAL NONE */
     uint16_t variant_numeric;                 /* enum css_numeric_variant */
     uint16_t ligatures;                       /* enum css_ligatures */
-    float size_in_mediums;                    /* not 0 if the size derives from a keyword, which monospace scales */
     const struct css_font_families *families; /* never NULL */
     const struct css_named_numbers *features, *variations;
 };
@@ -299,7 +299,7 @@ struct css_style {
     /* The rest is the style engine's. */
     uint16_t flags;
     uint32_t refs;
-    struct css_variables *variables;
+    struct css_variables *variables, *local_variables;
 };
 
 const struct css_style *css_style_ref(const struct css_style *style);

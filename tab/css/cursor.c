@@ -35,6 +35,17 @@ int css_word_index(struct str word, const char *words)
     return -1;
 }
 
+int css_compare_word(struct str word, const char *lower)
+{
+    for (size_t i = 0; i < word.length; i++) {
+        int c = (unsigned char)word.data[i];
+        c += c >= 'A' && c <= 'Z' ? 'a' - 'A' : 0;
+        if (!lower[i] || c != lower[i])
+            return c < lower[i] ? -1 : 1;
+    }
+    return lower[word.length] ? -1 : 0;
+}
+
 struct str css_word_at(const char *words, int index)
 {
     struct str rest = str_from(words), word;
@@ -157,4 +168,12 @@ void css_write_url(GString *out, struct str url)
     g_string_append(out, "url(");
     css_write_string(out, url);
     g_string_append_c(out, ')');
+}
+
+void css_write_ident_or_string(GString *out, struct str name)
+{
+    size_t start = out->len;
+    css_write_ident(out, name);
+    if (!name.length || out->len - start != name.length)
+        css_write_string(g_string_truncate(out, start), name);
 }

@@ -50,7 +50,7 @@ void css_warm_up(void);
 
 struct css_engine;
 
-/* Borrows the document and the hooks. */
+/* Borrows the document and the hooks, and puts itself in `document->style`. */
 struct css_engine *css_engine_new(struct document *document, const struct css_media *media,
                                   const struct css_hooks *hooks, void *data);
 void css_engine_free(struct css_engine *engine); /* accepts NULL; drops every element's style */
@@ -61,9 +61,13 @@ void css_engine_set_media(struct css_engine *engine, const struct css_media *med
 /* A web font arrived, so ex and ch may have changed. */
 void css_engine_fonts_changed(struct css_engine *engine);
 
-/* Sets the sheets of a document or a shadow root, in cascade order. Takes a reference to each. */
+/* Sets the sheets of the document or a connected shadow root, in cascade order, and takes a reference to each. A shadow
+ * root loses them when it leaves the document. */
 void css_engine_set_sheets(struct css_engine *engine, struct node *scope, struct css_sheet *const *sheets,
                            size_t count);
+
+/* Call it after any edit of a sheet, or when an import arrives. */
+void css_engine_sheets_changed(struct css_engine *engine);
 
 bool css_engine_needs_update(const struct css_engine *engine);
 
@@ -77,6 +81,10 @@ bool css_engine_check_containers(struct css_engine *engine);
  * in the flat tree. The caller owns the reference. */
 const struct css_style *css_engine_style_for(struct css_engine *engine, struct element *element,
                                              enum css_pseudo pseudo);
+
+/* The style that the element would have as a child of `parent`, as for SVG's <use>. The caller owns the reference. */
+const struct css_style *css_engine_style_under(struct css_engine *engine, struct element *element,
+                                               const struct css_style *parent);
 
 /* The `const struct css_font_face *` of all active @font-face rules, as of the last update and valid until the next.
  * `*version` changes whenever the list does. */

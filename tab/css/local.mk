@@ -1,16 +1,73 @@
 sources += \
+	tab/css/adjust.c \
+	tab/css/block.c \
+	tab/css/block.h \
+	tab/css/block_write.c \
+	tab/css/cascade.c \
+	tab/css/cascade.h \
+	tab/css/colors.def \
+	tab/css/computed.c \
 	tab/css/computed.h \
+	tab/css/condition.c \
+	tab/css/condition.h \
+	tab/css/container.c \
 	tab/css/cursor.c \
+	tab/css/engine.c \
 	tab/css/engine.h \
+	tab/css/engine_state.h \
+	tab/css/features.c \
+	tab/css/features.h \
+	tab/css/font_face.c \
+	tab/css/hints.c \
+	tab/css/inline_style.c \
+	tab/css/inline_style.h \
+	tab/css/invalidate.c \
 	tab/css/keywords.def \
+	tab/css/logical.def \
+	tab/css/longhands.def \
 	tab/css/media.h \
 	tab/css/pool.c \
 	tab/css/pool.h \
+	tab/css/property.c \
+	tab/css/property.h \
+	tab/css/resolve.c \
+	tab/css/resolved.c \
+	tab/css/resolved.h \
+	tab/css/restyle.c \
+	tab/css/rule_set.c \
+	tab/css/rule_set.h \
+	tab/css/scope.c \
 	tab/css/selector.c \
 	tab/css/selector.h \
 	tab/css/selector_match.c \
 	tab/css/selector_parse.c \
 	tab/css/selector_tree.h \
+	tab/css/sheet.c \
+	tab/css/sheet.h \
+	tab/css/sheet_write.c \
+	tab/css/shorthand.c \
+	tab/css/shorthand.h \
+	tab/css/shorthand_join.c \
+	tab/css/shorthands.def \
+	tab/css/style.h \
 	tab/css/token.c \
 	tab/css/token.h \
-	tab/css/values.h
+	tab/css/types/basic.c \
+	tab/css/types/color.c \
+	tab/css/types/color_space.c \
+	tab/css/types/color_space.h \
+	tab/css/types/content.c \
+	tab/css/types/easing.c \
+	tab/css/types/effects.c \
+	tab/css/types/font.c \
+	tab/css/types/grid.c \
+	tab/css/types/image.c \
+	tab/css/types/numeric.c \
+	tab/css/types/transform.c \
+	tab/css/user_agent.c \
+	tab/css/value.h \
+	tab/css/values.h \
+	tab/css/variables.c \
+	tab/css/variables.h
+assets += tab/css/quirks.css tab/css/user_agent.css
+test_sources += tests/shim/css.c tests/shim/css.h tests/unit/css_test.cc

@@ -89,7 +89,7 @@ static bool add_nesting(struct draft *draft)
 {
     const struct css_selectors *parent = draft->parser->options->parent;
     struct css_simple *simple = add_simple(draft, parent ? CSS_SIMPLE_IS : CSS_SIMPLE_SCOPE, 0);
-    return !parent || set_arguments(draft, simple, parent, true);
+    return !parent || set_arguments(draft, simple, parent, !draft->parser->options->is_scoped);
 }
 
 static bool find_namespace(const struct parser *parser, struct str prefix, atom *ns)
@@ -378,6 +378,10 @@ static bool parse_pseudo_class(struct draft *draft, const struct css_token *toke
         return false;
     if (is_function)
         return parse_pseudo_function(draft, row, css_inside(token));
+    if (row->type == CSS_SIMPLE_SCOPE && draft->parser->options->is_scoped) {
+        add_specificity(draft, SPECIFICITY_CLASS);
+        return add_nesting(draft);
+    }
     struct css_simple *simple = add_simple(draft, row->type, SPECIFICITY_CLASS);
     simple->states = row->detail;
     simple->operation = (char)row->detail;
@@ -509,7 +513,8 @@ static bool implies_nesting(struct css_tokens in)
     if (combinator_of(css_peek(&in)) != CSS_DESCENDANT)
         return true;
     for (const struct css_token *token = in.next; token < in.end; token++) {
-        if (css_is_delim(token, '&'))
+        if (css_is_delim(token, '&') ||
+            (token > in.next && css_is_delim(token - 1, ':') && str_is_nocase(token->text, "scope")))
             return false;
     }
     return true;

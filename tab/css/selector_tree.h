@@ -96,6 +96,7 @@ struct css_selectors {
 struct css_selector_options {
     const struct css_selectors *parent; /* what & means in a nested rule */
     GHashTable *namespaces;             /* from a prefix, or "", to an atom; may be NULL */
+    bool is_scoped;                     /* `parent` is the root of an @scope, which adds no specificity */
     bool is_strict;                     /* for @supports: :is() forgives nothing */
 };
 

@@ -56,8 +56,8 @@ static bool at_number(const struct lexer *lexer)
     return is_digit(char_at(lexer, ahead + (char_at(lexer, ahead) == '.')));
 }
 
-/* From just after a backslash. An escaped byte of a longer character is simply that byte. */
-static const char *skip_escape(const char *at, const char *end)
+/* An escaped byte of a longer character is simply that byte. */
+const char *css_skip_escape(const char *at, const char *end)
 {
     const char *start = at;
     while (at < end && at - start < 6 && g_ascii_isxdigit(*at))
@@ -86,7 +86,7 @@ static struct str unescape(struct lexer *lexer, const char *at, const char *end)
     while (at < end) {
         char c = *at++;
         if (c == '\\') {
-            const char *after = skip_escape(at, end);
+            const char *after = css_skip_escape(at, end);
             out = write_escape(out, at, after);
             at = after;
         } else if (c) {
@@ -114,7 +114,7 @@ static struct str read_name(struct lexer *lexer)
         if (is_name_char((unsigned char)*lexer->at))
             lexer->at++;
         else if (at_escape(lexer, 0))
-            lexer->at = skip_escape(lexer->at + 1, lexer->end);
+            lexer->at = css_skip_escape(lexer->at + 1, lexer->end);
         else
             break;
     }
@@ -126,7 +126,7 @@ static const char *find_string_end(const char *at, const char *end)
 {
     char quote = *at++;
     while (at < end && *at != quote && !is_newline(*at))
-        at = *at == '\\' ? skip_escape(at + 1, end) : at + 1;
+        at = *at == '\\' ? css_skip_escape(at + 1, end) : at + 1;
     return at;
 }
 
@@ -153,7 +153,7 @@ static const char *find_url_end(const char *at, const char *end)
     if (at < end && (*at == '"' || *at == '\''))
         return NULL;
     while (at < end && *at != ')')
-        at = *at == '\\' ? skip_escape(at + 1, end) : at + 1;
+        at = *at == '\\' ? css_skip_escape(at + 1, end) : at + 1;
     return at;
 }
 
@@ -161,7 +161,7 @@ static void read_url(struct lexer *lexer, struct css_token *token, const char *c
 {
     const char *start = skip_blanks(lexer->at, close), *at = start;
     while (at < close && (unsigned char)*at > ' ' && *at != '"' && *at != '\'' && *at != '(')
-        at = *at == '\\' ? skip_escape(at + 1, close) : at + 1;
+        at = *at == '\\' ? css_skip_escape(at + 1, close) : at + 1;
     token->type = skip_blanks(at, close) == close ? CSS_TOKEN_URL : CSS_TOKEN_BAD;
     token->text = text_between(lexer, start, at);
     lexer->at = close + (close < lexer->end);
@@ -373,7 +373,7 @@ static const char *skip_opaque(const char *start, const char *at, const char *en
     const char *close;
     switch (*at) {
     case '\\':
-        return skip_escape(at + 1, end);
+        return css_skip_escape(at + 1, end);
     case '/':
         return skip_comment(at, end);
     case '"':

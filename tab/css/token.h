@@ -98,7 +98,8 @@ bool css_take_function(struct css_tokens *in, const char *name, struct css_token
 /* `words` are separated by spaces. Both give the position of the match among them, or -1. */
 int css_take_word(struct css_tokens *in, const char *words);
 int css_word_index(struct str word, const char *words);
-struct str css_word_at(const char *words, int index); /* STR_NULL past the last */
+int css_compare_word(struct str word, const char *lower); /* for sorted tables */
+struct str css_word_at(const char *words, int index);     /* STR_NULL past the last */
 bool css_take_url(struct css_tokens *in, struct str *url);
 
 /* Takes everything before the next `delimiter`, which stays. */
@@ -109,7 +110,8 @@ struct str css_source(struct css_tokens in);
 
 /* Finds the first of `stops` outside strings, comments and brackets, without making tokens; or the end. */
 const char *css_scan(const char *at, const char *end, const char *stops);
-const char *css_skip_space(const char *at, const char *end); /* and comments */
+const char *css_skip_escape(const char *at, const char *end); /* from just after the backslash */
+const char *css_skip_space(const char *at, const char *end);  /* and comments */
 
 /* https://drafts.csswg.org/cssom/#common-serializing-idioms */
 void css_write_number(GString *out, double number);
@@ -117,3 +119,4 @@ void css_write_dimension(GString *out, double number, const char *unit);
 void css_write_ident(GString *out, struct str name);
 void css_write_string(GString *out, struct str text);
 void css_write_url(GString *out, struct str url);
+void css_write_ident_or_string(GString *out, struct str name); /* a string if it would need escapes */
