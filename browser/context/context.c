@@ -60,23 +60,39 @@ static void on_cookies(struct context_member *member, const struct ipc_message *
     context_broadcast(member->context, member, NULL, IPC_OUT(.method = message->method, .members = params));
 }
 
+static void on_watch_storage(struct context_member *member, const struct ipc_message *message)
+{
+    char *origin = json_as_text(json_get(message->body, "origin"));
+    if (origin)
+        g_hash_table_add(member->storage_origins, origin);
+}
+
 static void on_read_storage(struct context_member *member, const struct ipc_message *message)
 {
     g_autoptr(GString) result = g_string_new(NULL);
-    char *origin = json_as_text(json_get(message->body, "origin"));
+    g_autofree char *origin = json_as_text(json_get(message->body, "origin"));
     const struct storage_area *area = origin ? g_hash_table_lookup(member->context->storage, origin) : NULL;
     if (area)
         storage_area_write_json(area, "items", result);
-    if (origin)
-        g_hash_table_add(member->storage_origins, origin);
+    on_watch_storage(member, message);
     ipc_reply(member->channel, message->id, IPC_OUT(.members = result));
 }
 
 static void on_storage_changed(struct context_member *member, const struct ipc_message *message)
 {
     g_autofree char *origin = json_as_text(json_get(message->body, "origin"));
-    if (origin && storage_area_set_json(context_storage(member->context, origin), message->body))
-        context_broadcast(member->context, member, origin, IPC_OUT(.method = message->method, .body = message->body));
+    if (!origin)
+        return;
+    struct storage_area *area = context_storage(member->context, origin);
+    g_autoptr(GString) params = g_string_new(NULL), key = json_as_gstring(json_get(message->body, "name"));
+    /* For a tab that hears of changes, but has no copy yet. */
+    struct str old =
+        key && member->context->members.length > 1 ? storage_area_get(area, str_from_gstring(key)) : STR_NULL;
+    if (old.data)
+        json_put_str(params, "oldValue", old);
+    json_put_members(params, message->body);
+    if (storage_area_set_json(area, message->body))
+        context_broadcast(member->context, member, origin, IPC_OUT(.method = message->method, .members = params));
 }
 
 /* All that a tab may ask of its context. */
@@ -85,13 +101,10 @@ static const struct {
     enum ipc_kind kind;
     member_handler *run;
 } handlers[] = {
-    { "Context.cookies", IPC_EVENT, on_cookies },
-    { "Context.readStorage", IPC_CALL, on_read_storage },
-    { "Context.storageChanged", IPC_EVENT, on_storage_changed },
-    { "Context.readFile", IPC_CALL, files_read },
-    { "Context.readCache", IPC_CALL, http_cache_read },
-    { "Context.writeCache", IPC_EVENT, http_cache_write },
-    { "Context.replay", IPC_CALL, recording_read },
+    { "Context.cookies", IPC_EVENT, on_cookies },          { "Context.watchStorage", IPC_EVENT, on_watch_storage },
+    { "Context.readStorage", IPC_CALL, on_read_storage },  { "Context.storageChanged", IPC_EVENT, on_storage_changed },
+    { "Context.readFile", IPC_CALL, files_read },          { "Context.readCache", IPC_CALL, http_cache_read },
+    { "Context.writeCache", IPC_EVENT, http_cache_write }, { "Context.replay", IPC_CALL, recording_read },
     { "Context.record", IPC_EVENT, recording_write },
 };
 

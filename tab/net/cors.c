@@ -170,7 +170,7 @@ static void send_preflight(struct fetch *fetch, const char *names)
 {
     static const struct http_callbacks callbacks = { on_preflight_response, on_preflight_data, on_preflight_end,
                                                      (GDestroyNotify)fetch_unref };
-    struct http_request *request = network_new_request(fetch, "OPTIONS");
+    struct http_request *request = network_new_request(fetch->net, load_wire_url(fetch), "OPTIONS");
     headers_set(&request->headers, "User-Agent", fetch->net->user_agent);
     headers_set(&request->headers, "Origin", cors_origin_text(fetch));
     headers_set(&request->headers, "Access-Control-Request-Method", fetch->request.method);

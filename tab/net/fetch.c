@@ -1,8 +1,9 @@
 /* The caller's side of a fetch: groups, preloads, the modelled link, and delivery as tasks. */
-#include "tab/loop/loop.h"
+#include "tab/loop/policy.h"
 #include "tab/net/decode.h"
+#include "tab/net/digest.h"
 #include "tab/net/state.h"
-#include "tab/trace/trace.h"
+#include "tab/trace/steps.h"
 
 /* Responses that share a modelled link take turns of this size. */
 enum { LINK_TURN_BYTES = 16 * 1024 };
@@ -59,7 +60,7 @@ static struct fetch *fetch_new(struct fetch_group *group, const struct fetch_req
     fetch->net = net_ref(group->net);
     fetch->request = (struct net_request){
         .serial = ++group->net->last_serial,
-        .id = g_strdup(request->id),
+
         .client = client,
         .destination = request->destination,
         .url = url_ref(request->url),
@@ -88,8 +89,8 @@ static void clear_fetch(void *data)
 {
     struct fetch *fetch = data;
     struct net_request *request = &fetch->request;
-    char *texts[] = { request->id,          request->method,  request->initiator_url,
-                      fetch->error.message, fetch->integrity, fetch->preload_key };
+    char *texts[] = { request->method, request->initiator_url, fetch->error.message, fetch->integrity,
+                      fetch->preload_key };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     url_unref(request->url);
@@ -178,6 +179,8 @@ static void let_go(struct fetch *fetch, bool may_go_on)
     if (!may_go_on)
         load_fail(fetch, "net::ERR_ABORTED", "the request was cancelled");
     trace_request(fetch);
+    if (fetch->step_id)
+        trace_step(STEP_FINISHED, "request", NULL, fetch->step_id, 0);
     fetch_unref(fetch);
 }
 
@@ -405,6 +408,10 @@ struct fetch *fetch_start(struct fetch_group *group, const struct fetch_request 
     fetch->callbacks = callbacks;
     fetch->data = data;
     fetch->integrity = request->integrity.length ? str_dup(request->integrity) : NULL;
+    if (trace_wants(TRACE_STEPS) && !fetch_is_top_level(fetch)) {
+        fetch->step_id = loop_new_id(group->loop);
+        trace_step(STEP_QUEUED, "request", request->url->href.data, fetch->step_id, 0);
+    }
     if (preload)
         post_next_step(fetch);
     else

@@ -59,7 +59,8 @@ struct fetch_client {
     const struct origin *top_origin; /* of the top-level document; NULL means `origin` */
     const struct url *url;           /* the referrer; may be NULL */
     enum referrer_policy referrer_policy;
-    const char *frame_id, *loader_id; /* for DevTools; may be NULL */
+    uint32_t frame_id;   /* these two are for DevTools */
+    uint64_t navigation; /* the one that makes, or made, the document */
 };
 
 struct fetch_group *fetch_group_new(struct net *net, struct loop *loop, const struct fetch_client *client);
@@ -88,9 +89,9 @@ struct fetch_request {
     const struct url *referrer; /* NULL means the client's URL */
     enum referrer_policy referrer_policy;
     struct str integrity;
-    bool keepalive;            /* outlives its group */
-    bool forces_preflight;     /* an XHR with upload listeners */
-    const char *id;            /* for DevTools: a navigation's loader id. NULL makes one up */
+    bool keepalive;        /* outlives its group */
+    bool forces_preflight; /* an XHR with upload listeners */
+
     const char *initiator_url; /* the document, sheet or script that asked; NULL means the client's URL */
     int initiator_line;
 };

@@ -3,6 +3,7 @@ sources += \
 	tab/net/cookies.c tab/net/cookies.h \
 	tab/net/cors.c tab/net/cors.h \
 	tab/net/decode.c tab/net/decode.h \
+	tab/net/digest.c tab/net/digest.h \
 	tab/net/encodings.def \
 	tab/net/fetch.c tab/net/fetch.h \
 	tab/net/headers.c tab/net/headers.h \
@@ -23,4 +24,5 @@ sources += \
 	tab/net/state.h \
 	tab/net/storage.c \
 	tab/net/storage_area.c tab/net/storage_area.h \
-	tab/net/transfer.c tab/net/transfer.h
+	tab/net/transfer.c tab/net/transfer.h \
+	tab/net/websocket.c tab/net/websocket.h

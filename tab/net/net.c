@@ -168,6 +168,12 @@ char *net_user_agent(struct net *net)
     return g_strdup(net->user_agent);
 }
 
+char *net_accept_language(struct net *net)
+{
+    NET_LOCKED(net);
+    return g_strdup(net->accept_language);
+}
+
 static void set_header_value(char **slot, const char *value, const char *fallback)
 {
     g_free(*slot);
@@ -239,8 +245,8 @@ void client_copy(struct fetch_client *copy, const struct fetch_client *client)
         .top_origin = origin_ref(client->top_origin ? client->top_origin : client->origin),
         .url = url_ref(client->url),
         .referrer_policy = client->referrer_policy,
-        .frame_id = g_strdup(client->frame_id),
-        .loader_id = g_strdup(client->loader_id),
+        .frame_id = client->frame_id,
+        .navigation = client->navigation,
     };
 }
 
@@ -249,8 +255,6 @@ void client_fini(struct fetch_client *client)
     origin_unref((struct origin *)client->origin);
     origin_unref((struct origin *)client->top_origin);
     url_unref((struct url *)client->url);
-    g_free((char *)client->frame_id);
-    g_free((char *)client->loader_id);
 }
 
 enum same_site client_same_site(const struct fetch_client *client, const struct url *url)

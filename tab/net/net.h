@@ -19,6 +19,7 @@ void net_warm_up(void);
 
 /* These return a copy. */
 char *net_user_agent(struct net *net);
+char *net_accept_language(struct net *net);
 /* The path of the file behind a local page's URL, for messages; any other URL as it is. */
 char *net_display_url(struct net *net, const char *url);
 

@@ -20,11 +20,10 @@ static struct http_login *find_login(struct net *net, const char *key)
     return login ? g_atomic_rc_box_acquire(login) : NULL;
 }
 
-struct http_request *network_new_request(struct fetch *fetch, const char *method)
+struct http_request *network_new_request(struct net *net, const struct url *url, const char *method)
 {
-    struct http_request *request = http_request_new(load_wire_url(fetch), method);
-    request->proxy_login = find_login(fetch->net, "proxy");
-    request->can_wait = fetch->request.destination == FETCH_FOR_IMAGE;
+    struct http_request *request = http_request_new(url, method);
+    request->proxy_login = find_login(net, "proxy");
     return request;
 }
 
@@ -132,7 +131,8 @@ static void on_end(void *data, const struct fetch_error *error)
 void network_transmit(struct fetch *fetch)
 {
     static const struct http_callbacks callbacks = { on_response, on_data, on_end, (GDestroyNotify)fetch_unref };
-    struct http_request *request = network_new_request(fetch, fetch->request.method);
+    struct http_request *request = network_new_request(fetch->net, load_wire_url(fetch), fetch->request.method);
+    request->can_wait = fetch->request.destination == FETCH_FOR_IMAGE;
     headers_append_all(&request->headers, &fetch->sent_headers);
     request->body = fetch->request.body ? g_bytes_ref(fetch->request.body) : NULL;
     if (load_includes_credentials(fetch) && g_hash_table_size(fetch->net->logins)) {

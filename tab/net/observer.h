@@ -8,7 +8,7 @@
 /* A request as it stands at its current redirect. */
 struct net_request {
     uint64_t serial;
-    char *id; /* may be NULL */
+
     const struct fetch_client *client;
     enum fetch_destination destination;
     struct url *url;

@@ -79,9 +79,17 @@ static void add_metadata(const struct fetch *fetch, struct headers *headers)
     add_default(headers, "Sec-Fetch-Dest", destination ? destination : "empty");
 }
 
+void policy_add_tab_headers(const struct net *net, const struct url *url, struct headers *headers)
+{
+    add_default(headers, "User-Agent", net->user_agent);
+    add_default(headers, "Accept-Language", net->accept_language);
+    headers_override(headers, &net->extra_headers);
+    if (origin_has_url(net->target_origin, url))
+        headers_override(headers, &net->target_headers);
+}
+
 void policy_write_headers(struct fetch *fetch)
 {
-    struct net *net = fetch->net;
     struct net_request *request = &fetch->request;
     struct headers *headers = &request->headers;
     headers_fini(headers);
@@ -90,17 +98,13 @@ void policy_write_headers(struct fetch *fetch)
     const char *accept = destinations[request->destination].accept;
     g_autofree char *referrer = choose_referrer(fetch->referrer, request->url, request->referrer_policy);
     headers_append_all(headers, &fetch->own_headers);
-    add_default(headers, "User-Agent", net->user_agent);
     add_default(headers, "Accept", accept ? accept : "*/*");
-    add_default(headers, "Accept-Language", net->accept_language);
     if (fetch->client.origin && (fetch->tainting == FETCH_TYPE_CORS || !method_is_safe(request->method)))
         add_default(headers, "Origin", cors_origin_text(fetch));
     if (url_is_trustworthy(request->url))
         add_metadata(fetch, headers);
     add_default(headers, "Referer", referrer);
-    headers_override(headers, &net->extra_headers);
-    if (origin_has_url(net->target_origin, request->url))
-        headers_override(headers, &net->target_headers);
+    policy_add_tab_headers(fetch->net, request->url, headers);
 }
 
 /* https://fetch.spec.whatwg.org/#bad-port: services that a page could confuse with its requests. */
@@ -197,37 +201,4 @@ bool policy_allows_response(struct fetch *fetch, const struct fetch_response *re
     else if (has_forbidden_type(fetch, response))
         load_fail(fetch, "net::ERR_ABORTED", "its MIME type is \"%s\"", response->mime_type);
     return !fetch->has_ended;
-}
-
-static char *digest_as_base64(GChecksumType type, struct str bytes)
-{
-    guint8 digest[64];
-    gsize length = sizeof digest;
-    g_autoptr(GChecksum) checksum = g_checksum_new(type);
-    g_checksum_update(checksum, (const guchar *)bytes.data, (gssize)bytes.length);
-    g_checksum_get_digest(checksum, digest, &length);
-    return g_base64_encode(digest, length);
-}
-
-/* https://w3c.github.io/webappsec-subresource-integrity/: only the strongest algorithm that is named counts. */
-bool integrity_matches(const char *integrity, struct str body)
-{
-    static const struct {
-        const char *prefix;
-        GChecksumType type;
-    } algorithms[] = { { "sha512-", G_CHECKSUM_SHA512 },
-                       { "sha384-", G_CHECKSUM_SHA384 },
-                       { "sha256-", G_CHECKSUM_SHA256 } };
-    g_autofree char *actual = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(algorithms) && !actual; i++) {
-        for (struct str rest = str_from(integrity), token; str_next_token(&rest, &token);) {
-            if (!str_has_prefix(token, algorithms[i].prefix))
-                continue;
-            actual = actual ? actual : digest_as_base64(algorithms[i].type, body);
-            g_autofree char *expected = str_dup(str_slice(token, strlen(algorithms[i].prefix), token.length));
-            if (strncmp(g_strdelimit(g_strdelimit(expected, "-", '+'), "_", '/'), actual, strcspn(actual, "=")) == 0)
-                return true;
-        }
-    }
-    return !actual;
 }

@@ -22,3 +22,8 @@ static inline bool status_is_redirect(int status)
 {
     return (status >= 301 && status <= 303) || status == 307 || status == 308;
 }
+
+static inline bool status_has_no_body(int status)
+{
+    return status == 204 || status == 205 || status == 304;
+}

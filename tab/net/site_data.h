@@ -34,5 +34,5 @@ bool net_change_storage(struct net *net, const struct storage_change *change, co
 
 /* Hears of the changes that it is not the `source` of. Other tabs' changes arrive only while something watches. */
 typedef void storage_watcher(void *data, const struct storage_change *change);
-void net_watch_storage(struct net *net, struct loop *loop, storage_watcher *watcher, void *data);
+void net_watch_storage(struct net *net, struct loop *loop, const char *origin, storage_watcher *watcher, void *data);
 void net_unwatch_storage(struct net *net, void *data);

@@ -115,6 +115,7 @@ struct fetch {
     void *data;
     char *integrity, *preload_key;
     uint32_t stream;
+    uint64_t step_id; /* for explain */
     bool is_synchronous, is_posted, has_hold, has_told_response, is_traced;
     size_t read_offset, told_bytes;
 
@@ -149,7 +150,7 @@ bool policy_allows_request(struct fetch *fetch); /* these two fail the fetch if 
 bool policy_allows_response(struct fetch *fetch, const struct fetch_response *response);
 void policy_write_headers(struct fetch *fetch);
 bool policy_allows_port(const struct url *url);
-bool integrity_matches(const char *integrity, struct str body);
+void policy_add_tab_headers(const struct net *net, const struct url *url, struct headers *headers);
 
 /* cors.c */
 const char *cors_origin_text(const struct fetch *fetch);
@@ -164,7 +165,7 @@ void scheme_send(struct fetch *fetch); /* all but the network */
 void network_send(struct fetch *fetch);
 void network_transmit(struct fetch *fetch); /* past the cache */
 void network_answer_challenge(struct fetch *fetch, const char *username, const char *password);
-struct http_request *network_new_request(struct fetch *fetch, const char *method);
+struct http_request *network_new_request(struct net *net, const struct url *url, const char *method);
 void network_start(struct fetch *fetch, struct http_request *request, const struct http_callbacks *callbacks);
 struct cookie_access network_cookie_access(const struct fetch *fetch, bool is_storing);
 

@@ -63,6 +63,15 @@ const struct storage_area *net_storage(struct net *net, enum storage_kind kind, 
     return area;
 }
 
+static void tell_watchers(struct net *net, const struct storage_change *change, const void *source)
+{
+    for (unsigned i = 0; i < net->storage->watches->len; i++) {
+        const struct watch *watch = &g_array_index(net->storage->watches, struct watch, i);
+        if (watch->data != source)
+            watch->watcher(watch->data, change);
+    }
+}
+
 enum outcome { UNCHANGED, CHANGED, OVER_QUOTA };
 
 static enum outcome apply(struct net *net, struct storage_change change, const void *source)
@@ -76,11 +85,7 @@ static enum outcome apply(struct net *net, struct storage_change change, const v
     change.old_value = (struct str){ old_text, old.length };
     if (!storage_area_set(area, change.key, change.new_value))
         return OVER_QUOTA;
-    for (unsigned i = 0; i < net->storage->watches->len; i++) {
-        const struct watch *watch = &g_array_index(net->storage->watches, struct watch, i);
-        if (watch->data != source)
-            watch->watcher(watch->data, &change);
-    }
+    tell_watchers(net, &change, source);
     return CHANGED;
 }
 
@@ -104,8 +109,12 @@ static void apply_remote(struct net *net, struct json body)
     struct storage_change change = { STORAGE_LOCAL, origin, url ? url : "",
                                      .key = key ? str_from_gstring(key) : STR_NULL,
                                      .new_value = value ? str_from_gstring(value) : STR_NULL };
-    if (origin)
+    g_autoptr(GString) old = json_as_gstring(json_get(body, "oldValue"));
+    change.old_value = old ? str_from_gstring(old) : STR_NULL;
+    if (origin && g_hash_table_contains(net->storage->areas[STORAGE_LOCAL], origin))
         apply(net, change, NULL);
+    else if (origin)
+        tell_watchers(net, &change, NULL);
 }
 
 static void apply_waiting(void *data)
@@ -128,7 +137,7 @@ void storage_receive(struct net *net, const struct ipc_message *message)
                          &(struct task){ TASK_CONTROL, .label = "storage", .run = apply_waiting, .data = net });
 }
 
-void net_watch_storage(struct net *net, struct loop *loop, storage_watcher *watcher, void *data)
+void net_watch_storage(struct net *net, struct loop *loop, const char *origin, storage_watcher *watcher, void *data)
 {
     struct storage_shed *shed = shed_of(net);
     net_lock(net);
@@ -136,6 +145,10 @@ void net_watch_storage(struct net *net, struct loop *loop, storage_watcher *watc
     net_unlock(net);
     apply_waiting(net);
     g_array_append_val(shed->watches, ((struct watch){ watcher, data }));
+    g_autoptr(GString) params = g_string_new(NULL);
+    json_put_text(params, "origin", origin);
+    if (!g_hash_table_contains(shed->areas[STORAGE_LOCAL], origin))
+        net_tell(net, "Context.watchStorage", params, STR_NULL);
 }
 
 void net_unwatch_storage(struct net *net, void *data)

@@ -254,6 +254,7 @@ bool worker_thread_start(struct worker_thread *worker, GError **error)
         &scheduling_module,
         &messaging_module,
         &worker_module,
+        &web_net_offline_module,
         &web_net_module,
         worker->page->legacy_apis ? &scheduling_legacy_module : NULL,
         NULL,

@@ -3,5 +3,5 @@
 
 #include "tab/js/binding.h"
 
-/* For windows and workers; what only a window has; and the part that needs no network, for a Node script. */
-extern const struct js_module web_net_module, web_net_window_module, web_net_offline_module;
+/* What needs no network, for any scope; more for windows and workers; and what only a window has. */
+extern const struct js_module web_net_offline_module, web_net_module, web_net_window_module;

@@ -182,6 +182,8 @@ static void start_fetch(struct navigation *navigation, const struct navigation_r
                             .top_origin = frame->parent ? page->main_frame->window->global.origin : NULL,
                             .url = source ? source->url : NULL,
                             .referrer_policy = source ? source->referrer_policy : REFERRER_DEFAULT,
+                            .frame_id = frame->id,
+                            .navigation = navigation->number,
                         });
     struct headers headers = { 0 };
     if (request->content_type)

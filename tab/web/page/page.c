@@ -49,6 +49,7 @@ static struct js_engine *new_engine(struct page *page)
         &messaging_module,
         &messaging_window_module,
         &worker_module,
+        &web_net_offline_module,
         &web_net_module,
         &web_net_window_module,
         page->legacy_apis ? &scheduling_legacy_module : NULL,

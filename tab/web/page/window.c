@@ -21,6 +21,8 @@ static struct fetch_client client_of(const struct window *window, enum referrer_
         .top_origin = frame->parent ? frame->page->main_frame->window->global.origin : NULL,
         .url = borrows_url ? fetch_group_client(frame->parent->window->global.fetch)->url : global->url,
         .referrer_policy = policy,
+        .frame_id = frame->id,
+        .navigation = window->navigation,
     };
 }
 
