@@ -1,5 +1,6 @@
 /* https://www.w3.org/TR/SVG2/render.html and painting.html. Missing: filter elements, and <foreignObject>. */
 #include "tab/css/engine.h"
+#include "tab/css/sheet.h"
 #include "tab/image/svg_values.h"
 #include "tab/paint/painter.h"
 #include "tab/paint/svg.h"
@@ -7,13 +8,6 @@
 #include "tab/text/font.h"
 
 #include <math.h>
-
-struct css_origin {
-    const void *base_url;
-    bool allows_quirks;
-};
-struct css_sheet *css_sheet_new(struct str text, struct css_origin origin);
-void css_sheet_unref(struct css_sheet *sheet);
 
 enum { MAX_DASHES = 32 };
 

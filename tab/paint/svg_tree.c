@@ -8,9 +8,6 @@
 
 #include <math.h>
 
-const struct css_style *css_engine_style_under(struct css_engine *engine, struct element *element,
-                                               const struct css_style *parent);
-
 enum { MAX_DEPTH = 96, MAX_COPIES = 100000 };
 
 struct svg_context svg_context_of(const struct document *document)
