@@ -13,3 +13,7 @@ assets += \
 	browser/explain/page/page.css \
 	browser/explain/page/page.html \
 	browser/explain/page/page.js
+
+# What every report page shares.
+sources += browser/page/page.c browser/page/page.h
+assets += browser/page/theme.css

@@ -1,7 +1,7 @@
 /* A story as JSON, and as one page that carries that JSON. */
 #include "browser/explain/story.h"
 
-#include "base/assets.h"
+#include "browser/page/page.h"
 
 static const char *const shelf_keys[SHELF_COUNT] = { "ticks",          "microtasks", "tasks",
                                                      "frameCallbacks", "timers",     "requests" };
@@ -148,18 +148,5 @@ void story_write_html(const struct story *story, const char *title, GString *out
 {
     g_autoptr(GString) json = g_string_new(NULL);
     story_write_json(story, title, json);
-    str_append(out, asset_get("browser/explain/page/page.html"));
-    g_string_append(out, "<style>\n");
-    str_append(out, asset_get("browser/explain/page/page.css"));
-    g_string_append(out, "</style>\n<script type=\"application/json\" id=\"story\">");
-    /* With no "<" in it, the page's text can't end the element. */
-    for (size_t i = 0; i < json->len; i++) {
-        if (json->str[i] == '<')
-            g_string_append(out, "\\u003c");
-        else
-            g_string_append_c(out, json->str[i]);
-    }
-    g_string_append(out, "</script>\n<script type=\"module\">\n");
-    str_append(out, asset_get("browser/explain/page/page.js"));
-    g_string_append(out, "</script>\n");
+    report_page_write("browser/explain/page/page", str_from_gstring(json), out);
 }

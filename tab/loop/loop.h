@@ -21,8 +21,8 @@ enum task_source {
     TASK_NAVIGATION,
     TASK_SCHEDULER,
     TASK_IMMEDIATE, /* --legacy-apis */
-    TASK_IDLE,    /* runs when nothing else is ready */
-    TASK_CONTROL, /* commands from outside the page: never a chooser's business, and hidden from explain */
+    TASK_IDLE,      /* runs when nothing else is ready */
+    TASK_CONTROL,   /* commands from outside the page: never a chooser's business, and hidden from explain */
     TASK_SOURCE_COUNT
 };
 
@@ -58,6 +58,7 @@ struct loop_hooks {
     /* Nothing is pending in this loop or its workers: no task, timer, frame or hold. Called once each time that
      * becomes true. The loop then sleeps until something is posted. */
     void (*idle)(void *data);
+    void (*long_task)(void *data, int64_t start_us, int64_t end_us); /* after one, or a frame's update, of over 50 ms */
 
     /* A frame. First the script's part of the rendering update, on the loop's thread; it gives true if there is
      * anything to render. Then the lock passes to the `render` thread, for style, layout and the display list. */

@@ -5,6 +5,7 @@
 
 /* What a task adds to a clock that isn't real, so that a flood of tasks still lets timers fall due. */
 #define TASK_COST_US 2
+#define LONG_TASK_US 50000
 #define MAX_IDLE_PERIOD_US 50000
 
 static void lock_page(struct loop *loop)
@@ -22,7 +23,7 @@ static void unlock_page(struct loop *loop)
 static void run_locked(struct loop *loop, const struct task *task, const char *queue, uint64_t id)
 {
     bool is_observed = trace_wants(TRACE_SPANS | TRACE_STEPS);
-    int64_t start_us = trace_begin();
+    int64_t start_us = is_observed || loop->hooks.long_task ? clock_now_us(loop->clock) : 0;
     if (is_observed) {
         queue = queue ? queue : task_source_name(task->source);
         trace_step(STEP_STARTED, queue, task->label, id, 0);
@@ -38,6 +39,9 @@ static void run_locked(struct loop *loop, const struct task *task, const char *q
         epilogue->run(epilogue->data);
     if (loop->hooks.checkpoint)
         loop->hooks.checkpoint(loop->data);
+    int64_t end_us = loop->hooks.long_task ? clock_now_us(loop->clock) : 0;
+    if (end_us - start_us > LONG_TASK_US)
+        loop->hooks.long_task(loop->data, start_us, end_us);
     loop->current = NULL;
 
     if (is_observed) {

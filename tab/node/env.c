@@ -133,6 +133,7 @@ struct node_env *node_env_new(const struct node_options *options)
     const struct js_module *modules[] = {
         &js_console_module,
         &events_module,
+        &web_net_offline_module,
         &scheduling_clock_module,
         &node_module,
         options->has_legacy_apis ? &scheduling_observe_module : NULL,

@@ -31,18 +31,24 @@ static int64_t poll_deadline_us(const struct node_env *env)
     return timeouts_due_us(env);
 }
 
-/* I/O takes any time: each finished operation may be the next to report, or all the rest may be late. */
+/* The thread pool takes any time: each finished request may be the next to report, or all the rest may be late.
+ * Sockets that are ready do report in this turn, and in the kernel's order. */
 static struct queued_task *choose_io(struct node_env *env, uint64_t last_id, bool may_be_late)
 {
     struct queued_task *options[MAX_IO_OPTIONS + 1];
     const char *labels[MAX_IO_OPTIONS + 1];
     unsigned count = 0;
+    bool has_socket = false;
     for (struct queued_task *queued = loop_ready_tasks(env->loop)->first;
          queued && queued->id <= last_id && count < MAX_IO_OPTIONS; queued = queued->next) {
+        bool is_socket = queued->task.stream == SOCKET_STREAM;
+        if (is_socket && has_socket)
+            continue;
+        has_socket |= is_socket;
         labels[count] = queued->task.label;
         options[count++] = queued;
     }
-    if (may_be_late || !count) {
+    if ((may_be_late && !has_socket) || !count) {
         labels[count] = "no more I/O in this turn";
         options[count++] = NULL;
     }
@@ -69,7 +75,7 @@ static bool run_ready_io(struct node_env *env, bool must_run_one)
 static void poll_for_io(struct node_env *env)
 {
     if (env->watchers.head)
-        event_base_loop(loop_event_base(env->loop), EVLOOP_NONBLOCK);
+        event_base_loop(loop_event_base(env->loop), EVLOOP_ONCE | EVLOOP_NONBLOCK);
     loop_poll(env->loop, 0);
     int64_t deadline_us = poll_deadline_us(env);
     if (run_ready_io(env, deadline_us == CLOCK_NEVER) || !deadline_us)

@@ -5,6 +5,8 @@
 #include "tab/loop/policy.h"
 #include "tab/node/node.h"
 
+enum { SOCKET_STREAM = 1 }; /* of the tasks that say a socket is ready */
+
 /* A function and its arguments, waiting in one of the queues below. */
 struct callback {
     struct node_env *env;

@@ -97,7 +97,9 @@ static void on_ready(evutil_socket_t descriptor, short what, void *data)
         return;
     const char *label = what & EV_READ ? "socket readable" : "socket writable";
     watcher->queued = loop_post(
-        watcher->env->loop, &(struct task){ .source = TASK_NETWORK, .label = label, .run = deliver, .data = watcher });
+        watcher->env->loop,
+        &(struct task){
+            .source = TASK_NETWORK, .label = label, .stream = SOCKET_STREAM, .run = deliver, .data = watcher });
 }
 
 static void stop_watching(struct watcher *watcher)

@@ -6,12 +6,6 @@
 
 #include <pthread.h>
 
-struct recorded_event {
-    struct trace_event event;
-    int64_t end_us;
-    unsigned thread; /* an index into `threads` */
-};
-
 struct recorded_thread {
     int id;
     char name[16];
@@ -23,7 +17,7 @@ struct event_log {
     GArray *threads; /* of struct recorded_thread */
     GStringChunk *texts;
     struct arena arena;
-    uint64_t dropped_count;
+    _Atomic uint64_t dropped_count;
 
     atomic_int step_thread;
     step_observer *step_observer;

@@ -68,6 +68,20 @@ void trace_stop(struct trace *trace)
     trace->features &= TRACE_COUNTING;
 }
 
+GArray *trace_copy_events(struct trace *trace)
+{
+    struct event_log *log = trace->log;
+    pthread_mutex_lock(&log->mutex);
+    GArray *copy = log->events ? g_array_copy(log->events) : g_array_new(false, false, sizeof(struct recorded_event));
+    pthread_mutex_unlock(&log->mutex);
+    return copy;
+}
+
+uint64_t trace_dropped_count(struct trace *trace)
+{
+    return trace->log->dropped_count;
+}
+
 static unsigned find_this_thread(struct event_log *log)
 {
     int id = thread_id();

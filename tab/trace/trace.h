@@ -52,6 +52,12 @@ struct trace_event {
     size_t frame_count;
 };
 
+struct recorded_event {
+    struct trace_event event;
+    int64_t end_us;
+    unsigned thread; /* threads are numbered in the order that they first record */
+};
+
 /* The part of a trace that the inline functions read. */
 struct trace {
     atomic_uint features;
@@ -68,6 +74,9 @@ void trace_enter(struct trace *trace); /* for this thread and those it starts; N
 
 void trace_start(struct trace *trace, unsigned features); /* forgets earlier events */
 void trace_stop(struct trace *trace);
+/* An array of struct recorded_event, whose text lasts until trace_start() or trace_free(). */
+GArray *trace_copy_events(struct trace *trace);
+uint64_t trace_dropped_count(struct trace *trace); /* of events that came after the log was full */
 /* Appends Chrome's trace-event JSON, as valid UTF-8: an object with "traceEvents". */
 void trace_write_json(struct trace *trace, GString *out);
 

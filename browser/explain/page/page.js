@@ -10,7 +10,7 @@
 const byId = (id) => document.getElementById(id);
 
 /** @type {{ target: string, loop: string, truncated: boolean, steps: Step[], callbacks: Callback[], sources: { url: string, lines: string[] }[] }} */
-const story = JSON.parse(byId('story').textContent);
+const story = JSON.parse(byId('data').textContent);
 const { steps } = story;
 const isBrowser = story.loop === 'browser';
 
