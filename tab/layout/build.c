@@ -230,7 +230,8 @@ static void list_children(struct listing *listing)
         replaced_update_natural_size(box);
         return;
     }
-    if (box->depth >= BOX_MAX_DEPTH - 4 || box->style->rare->content_visibility == CSS_HIDDEN)
+    if (box->type == BOX_LINE_BREAK || box->depth >= BOX_MAX_DEPTH - 4 ||
+        box->style->rare->content_visibility == CSS_HIDDEN)
         return;
     if (box_has_generated_children(box)) {
         generated_list_children(box);

@@ -153,6 +153,11 @@ void box_classify(struct box *box)
     box->is_flow_root = is_flow_root(box);
 }
 
+static bool leaves_flow(css_keyword position)
+{
+    return position == CSS_ABSOLUTE || position == CSS_FIXED;
+}
+
 struct box *box_new_styled(struct layout_tree *tree, enum box_role role, struct node *node,
                            const struct css_style *style)
 {
@@ -165,7 +170,7 @@ struct box *box_new_styled(struct layout_tree *tree, enum box_role role, struct 
     }
     box->control = role == ROLE_NODE ? form_control_type(as_element(node)) : FORM_CONTROL_NONE;
     box->is_fixed = style->box->position == CSS_FIXED;
-    box->is_out_of_flow = box->is_fixed || style->box->position == CSS_ABSOLUTE;
+    box->is_out_of_flow = leaves_flow(style->box->position);
     box->is_floating = !box->is_out_of_flow && style->box->floating != CSS_NONE;
     box->is_inline_level = box_is_in_flow(box) && display_is_inline_level(style->box->display);
     return box;
@@ -174,9 +179,9 @@ struct box *box_new_styled(struct layout_tree *tree, enum box_role role, struct 
 bool box_suits_style(const struct box *box, const struct css_style *style)
 {
     const struct css_box *before = box->style->box, *after = style->box;
-    if (before->display != after->display || before->position != after->position || before->floating != after->floating)
+    if (before->display != after->display || before->floating != after->floating)
         return false;
-    if (box_has_state(box) && box->contains_fixed != css_style_contains_fixed(style))
+    if (before->position != after->position && (leaves_flow(before->position) || leaves_flow(after->position)))
         return false;
     if (box->control && box->control != form_control_type(box_element(box)))
         return false;

@@ -43,3 +43,4 @@ sources += \
     tab/layout/table_grid.c \
     tab/layout/text.c \
     tab/layout/tree.c
+test_sources += tests/shim/layout.c tests/shim/layout.h tests/unit/layout_test.cc

@@ -200,7 +200,9 @@ static void restyle(struct box *box, const struct css_style *style, bool affects
     /* Text, anonymous boxes and pseudo-elements take their styles from here; ancestors sum up what it asks of them. */
     if (old->font != style->font || old->text != style->text || old->inherited != style->inherited || old->pseudos ||
         style->pseudos || old->generated != style->generated || old->rare != style->rare || old->box != style->box ||
-        old->flex != style->flex || box_has_percent_height(old) != box_has_percent_height(style))
+        old->flex != style->flex ||
+        (old->effects != style->effects && box->contains_fixed != css_style_contains_fixed(style)) ||
+        box_has_percent_height(old) != box_has_percent_height(style))
         box_mark_for_children(box);
     if (affects_layout)
         box_mark_for_layout(box);
@@ -315,6 +317,9 @@ size_t layout_tree_update(struct layout_tree *tree, double viewport_width, doubl
         viewport_height == tree->viewport_height)
         return 0;
     int64_t start_us = trace_begin();
+    /* In quirks mode, the body's height depends on the viewport's. */
+    if (tree->quirks_mode == QUIRKS_FULL && viewport_height != tree->viewport_height)
+        box_mark_for_layout(tree->root->first_child);
     tree->viewport_width = viewport_width;
     tree->viewport_height = viewport_height;
     tree->boxes_laid_out = 0;
