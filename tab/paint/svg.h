@@ -19,5 +19,3 @@ struct point svg_point_at_length(struct element *element, double length);
 
 /* The topmost shape at a point of the <svg>'s border box, or NULL. */
 struct element *svg_hit_test(struct element *svg, struct point point);
-
-struct matrix svg_parse_transform(struct str text); /* the identity if it is invalid */

@@ -41,6 +41,7 @@ double svg_extent(const struct svg_node *node, enum svg_axis axis);
 double svg_attribute(const struct svg_node *node, atom name, enum svg_axis axis, double otherwise);
 struct rect svg_rect_attributes(const struct svg_node *node); /* x, y, width and height */
 
+struct matrix svg_parse_transform(struct str text);             /* the identity if it is invalid */
 struct matrix svg_transform(const struct svg_node *node);       /* from its user space to its parent's inner one */
 struct matrix svg_inner_transform(const struct svg_node *node); /* from where its children are to its user space */
 struct rect svg_viewport_rect(const struct svg_node *node);     /* of an <svg> or a <symbol> */

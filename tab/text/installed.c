@@ -100,12 +100,29 @@ static bool describe(FcPattern *pattern, struct installed_font *font)
     return true;
 }
 
+/* The system's own configuration takes 4 ms to parse, nearly all for rules of substitution that we don't follow. */
+static FcConfig *load_config(void)
+{
+    static const char folders[] =
+        "<fontconfig>"
+        "<dir>/usr/share/fonts</dir><dir>/usr/local/share/fonts</dir>"
+        "<dir prefix='xdg'>fonts</dir><dir>~/.fonts</dir>"
+        "<cachedir>/var/cache/fontconfig</cachedir><cachedir prefix='xdg'>fontconfig</cachedir>"
+        "</fontconfig>";
+    if (g_getenv("FONTCONFIG_FILE"))
+        return FcInitLoadConfigAndFonts();
+    FcConfig *config = FcConfigCreate();
+    FcConfigParseAndLoadFromMemory(config, (const FcChar8 *)folders, true);
+    FcConfigBuildFonts(config);
+    return config;
+}
+
 static void *catalogue_load(void *unused)
 {
     struct heap *heap = heap_current();
     heap_enter(NULL); /* it outlives the tab that happened to ask first */
     struct catalogue *catalogue = g_new0(struct catalogue, 1);
-    catalogue->config = FcInitLoadConfigAndFonts();
+    catalogue->config = load_config();
     FcFontSet *all = catalogue->config ? FcConfigGetFonts(catalogue->config, FcSetSystem) : NULL;
     if (all && all->nfont) {
         catalogue->fonts = g_new(struct installed_font, all->nfont);

@@ -285,13 +285,6 @@ const MATRIX_FIELDS = [...Object.entries(FLAT_CELLS), ...numbered(CELLS)];
 defineFields(DOMPointReadOnly, DOMPoint, numbered(AXES));
 defineFields(DOMMatrixReadOnly, DOMMatrix, MATRIX_FIELDS);
 
-/** An SVG element's `transform`, as far as reading its matrix goes. @param {DOMMatrix | null} matrix */
-function makeTransformList(matrix) {
-  const transform = matrix && { type: 1, angle: 0, matrix };
-  const list = { numberOfItems: Number(Boolean(matrix)), getItem: () => transform, consolidate: () => transform };
-  return { baseVal: list, animVal: list };
-}
-
 module.exports = {
   DOMPoint,
   DOMPointReadOnly,
@@ -300,5 +293,4 @@ module.exports = {
   WebKitCSSMatrix: DOMMatrix,
   makeMatrix: (/** @type {number[]} */ ...six) => new DOMMatrix(six),
   makePoint: (x = 0, y = 0) => new DOMPoint(x, y),
-  makeTransformList,
 };

@@ -1,5 +1,4 @@
 /* https://www.w3.org/TR/SVG2/types.html#DOMInterfacesForSVGElements */
-#include "tab/image/svg_values.h"
 #include "tab/paint/svg.h"
 #include "tab/web/view/state.h"
 
@@ -41,20 +40,10 @@ static JSValue get_ctm(struct js_call *call)
     return make_matrix(call->ctx, matrix_then(svg_to_owner_box(call_element(call)), outwards));
 }
 
-/* A snapshot: writing to it changes nothing. */
-static JSValue get_transform(struct js_call *call)
-{
-    struct str text = element_attr(call_element(call), ATOM_transform);
-    g_auto(js_local) matrix = { call->ctx, text.length ? make_matrix(call->ctx, svg_parse_transform(text)) : JS_NULL };
-    return JS_IsException(matrix.value) ? JS_EXCEPTION
-                                        : js_call_export(call->ctx, SCRIPT, "makeTransformList", 1, &matrix.value);
-}
-
 const struct js_member svg_graphics_members[] = {
     { "getBBox", .call = get_bbox },
     { "getCTM", .call = get_ctm, .magic = false },
     { "getScreenCTM", .call = get_ctm, .magic = true },
-    { "transform", get_transform },
     { 0 },
 };
 
@@ -99,40 +88,9 @@ static JSValue create_rect(struct js_call *call)
     return js_new_rect(call->ctx, (struct rect){ 0 }, false);
 }
 
-static JSValue animated(JSContext *ctx, JSValue value)
-{
-    JSValue holder = JS_NewObject(ctx);
-    js_put(ctx, holder, "baseVal", JS_DupValue(ctx, value));
-    js_put(ctx, holder, "animVal", value);
-    return holder;
-}
-
-static JSValue get_view_box(struct js_call *call)
-{
-    struct view_box box;
-    if (!svg_view_box(call_element(call), &box))
-        box = (struct view_box){ 0 };
-    return animated(call->ctx, js_new_rect(call->ctx, (struct rect){ box.x, box.y, box.width, box.height }, true));
-}
-
-static JSValue get_size(struct js_call *call)
-{
-    struct box *box = current_box(call_node(call));
-    struct rect room = box ? box_content_rect(box) : (struct rect){ 0 };
-    double own = call->magic == ATOM_width ? room.width : room.height;
-    struct str text = element_attr(call_element(call), call->magic);
-    JSValue length = JS_NewObject(call->ctx);
-    js_put(call->ctx, length, "value",
-           JS_NewNumber(call->ctx, str_has_suffix(text, "%") ? own : svg_length(text, 0, 16, own)));
-    return animated(call->ctx, length);
-}
-
 const struct js_member svg_root_members[] = {
     { "createSVGPoint", .call = create_point },
     { "createSVGMatrix", .call = create_matrix },
     { "createSVGRect", .call = create_rect },
-    { "viewBox", get_view_box },
-    { "width", get_size, .magic = ATOM_width },
-    { "height", get_size, .magic = ATOM_height },
     { 0 },
 };

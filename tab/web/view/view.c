@@ -1,11 +1,9 @@
 #include "tab/text/font.h"
 #include "tab/web/dom/range.h"
 #include "tab/web/events/event.h"
+#include "tab/web/html/interfaces.h"
 #include "tab/web/view/image_cache.h"
 #include "tab/web/view/state.h"
-
-extern const struct js_interface html_element_interface, html_image_element_interface, svg_graphics_element_interface,
-    svg_geometry_element_interface, svg_svg_element_interface, svg_text_content_element_interface;
 
 struct view *view_of(const struct window *window)
 {
