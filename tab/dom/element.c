@@ -254,6 +254,11 @@ void element_set_custom_states(struct element *element, GPtrArray *states)
     struct node_rare *rare = node_ensure_rare(&element->node);
     g_clear_pointer(&rare->custom_states, g_ptr_array_unref);
     rare->custom_states = states;
+    element_notify_state(element);
+}
+
+void element_notify_state(struct element *element)
+{
     NOTIFY(element->node.document, state_changed, element, 0);
 }
 

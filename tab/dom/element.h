@@ -210,6 +210,7 @@ void element_set_attr_quietly(struct element *element, atom name, struct str val
 
 void element_set_state(struct element *element, uint32_t states, bool on);
 void element_replace_state(struct element *element, uint32_t mask, uint32_t states);
+void element_notify_state(struct element *element); /* of a state that has no bit */
 bool element_has_custom_state(const struct element *element, struct str name);
 void element_set_custom_states(struct element *element, GPtrArray *states); /* takes the array of strings */
 
