@@ -1,0 +1,1 @@
+sources += tab/devtools/interception.c tab/devtools/network.c tab/devtools/network.h

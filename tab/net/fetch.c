@@ -223,7 +223,7 @@ static int64_t pay(struct fetch *fetch)
 {
     if (!fetch->has_paid_latency) {
         fetch->has_paid_latency = true;
-        return fetch->paid_until_us = fetch->start_us + fetch->link.latency_us * (1 + fetch->redirect_count);
+        return fetch->paid_until_us = fetch->start_us + fetch->link.latency_us * (1 + fetch->request.redirect_count);
     }
     double wire_share = MIN((double)fetch->request.wire_bytes / (double)fetch->received_bytes, 1);
     size_t bytes = fetch->received_bytes - fetch->paid_bytes;

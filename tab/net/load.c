@@ -148,7 +148,7 @@ static bool may_redirect(struct fetch *fetch, const struct url *next)
     else if (url_is_local(next) ? !url_is_local(fetch->request.url) : !url_is_http(next))
         load_fail(fetch, "net::ERR_UNSAFE_REDIRECT", "it redirects to a %s URL, which is not allowed",
                   url_is_local(next) ? "local file's" : "non-HTTP");
-    else if (fetch->redirect_count == LIMIT_REDIRECTS)
+    else if (fetch->request.redirect_count == LIMIT_REDIRECTS)
         load_end(fetch, &(struct fetch_error){ "net::ERR_TOO_MANY_REDIRECTS", too_many });
     else if ((next->username.length || next->password.length) && fetch->mode == FETCH_CORS &&
              (fetch->tainting == FETCH_TYPE_CORS || !origin_has_url(fetch->client.origin, next)))
@@ -165,7 +165,7 @@ static void follow_redirect(struct fetch *fetch, const struct fetch_response *re
     stop_waiting(fetch);
     if (!may_redirect(fetch, next))
         return;
-    fetch->redirect_count++;
+    fetch->request.redirect_count++;
     if ((response->status <= 302 && g_str_equal(request->method, "POST")) ||
         (response->status == 303 && !method_is_safe(request->method)))
         drop_body(fetch);
@@ -190,7 +190,7 @@ static void complete_response(const struct fetch *fetch, struct fetch_response *
     response->mime_type = essence ? essence : g_strdup("");
     response->encoding = encoding_for_content_type(type);
     response->type = fetch->tainting;
-    response->is_redirected = fetch->redirect_count > 0;
+    response->is_redirected = fetch->request.redirect_count > 0;
     response->referrer = g_strdup(headers_get(&fetch->request.headers, "Referer"));
 }
 

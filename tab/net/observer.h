@@ -18,6 +18,7 @@ struct net_request {
     enum referrer_policy referrer_policy;
     char *initiator_url;
     int initiator_line;
+    unsigned redirect_count;
     size_t wire_bytes; /* of the response's body so far */
 };
 

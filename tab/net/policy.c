@@ -148,7 +148,7 @@ bool policy_allows_request(struct fetch *fetch)
         load_fail(fetch, "net::ERR_ACCESS_DENIED", "this page is not allowed to load local files");
     else if (fetch->mode == FETCH_SAME_ORIGIN && fetch->tainting != FETCH_BASIC)
         load_fail(fetch, "net::ERR_FAILED", "it is not of the origin %s", origin->text);
-    else if ((is_foreign || fetch->redirect_count) && !policy_allows_port(url))
+    else if ((is_foreign || fetch->request.redirect_count) && !policy_allows_port(url))
         load_fail(fetch, "net::ERR_UNSAFE_PORT", "port %d belongs to another protocol", url->port);
     else if (is_mixed_content(fetch))
         load_fail(fetch, "net::ERR_FAILED", "mixed content: an https page may not load it over http");

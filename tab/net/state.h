@@ -88,7 +88,6 @@ struct fetch {
 
     /* The network side. */
     unsigned epoch; /* counts the waits that were given up, so that their late answers are ignored */
-    unsigned redirect_count;
     enum fetch_response_type tainting;
     bool has_tainted_origin, has_left_site, has_tried_url_login, is_observed;
     struct url *wire_url; /* where an interceptor sends it instead */

@@ -19,4 +19,12 @@ sources += \
 	tab/web/net/websocket.c \
 	tab/web/net/xhr.c
 assets += \
-	tab/web/net/documents.js
+	tab/web/net/documents.js \
+	tab/web/net/streams/body.js \
+	tab/web/net/streams/codecs.js \
+	tab/web/net/streams/pipe.js \
+	tab/web/net/streams/queuing.js \
+	tab/web/net/streams/readable.js \
+	tab/web/net/streams/source.js \
+	tab/web/net/streams/transform.js \
+	tab/web/net/streams/writable.js
