@@ -100,3 +100,13 @@ enum dom_exception text_split(struct character_data *text, uint32_t offset, stru
     character_data_replace(text, offset, UINT32_MAX, STR(""));
     return DOM_OK;
 }
+
+void str_append_collapsed(GString *out, struct str text)
+{
+    size_t start = out->len;
+    for (struct str word; str_next_token(&text, &word);) {
+        if (out->len > start)
+            g_string_append_c(out, ' ');
+        str_append(out, word);
+    }
+}

@@ -40,3 +40,6 @@ void character_data_append(struct character_data *text, struct str data);
 enum dom_exception character_data_replace(struct character_data *text, uint32_t offset, uint32_t count,
                                           struct str data);
 enum dom_exception text_split(struct character_data *text, uint32_t offset, struct character_data **new_reference);
+
+/* Appends `text` without whitespace at its ends, and with one space for each run inside it. */
+void str_append_collapsed(GString *out, struct str text);

@@ -133,11 +133,7 @@ char *document_title(const struct document *document)
     if (element)
         node_append_child_text(&element->node, text);
     GString *title = g_string_new(NULL);
-    for (struct str rest = str_from_gstring(text), word; str_next_token(&rest, &word);) {
-        if (title->len)
-            g_string_append_c(title, ' ');
-        str_append(title, word);
-    }
+    str_append_collapsed(title, str_from_gstring(text));
     return g_string_free(title, FALSE);
 }
 

@@ -17,4 +17,10 @@ sources += \
 	tab/dom/shadow.c tab/dom/shadow.h \
 	tab/dom/traversal.c tab/dom/traversal.h \
 	tab/dom/tree.c \
-	tab/dom/utf16.c tab/dom/utf16.h
+	tab/dom/utf16.c tab/dom/utf16.h \
+	tab/dom/xpath/evaluate.c \
+	tab/dom/xpath/functions.c \
+	tab/dom/xpath/internal.h \
+	tab/dom/xpath/parse.c \
+	tab/dom/xpath/value.c \
+	tab/dom/xpath/xpath.h

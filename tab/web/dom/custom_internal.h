@@ -60,5 +60,4 @@ void custom_element_attribute_changed(const struct attribute_change *change);
 void custom_run_backup_reactions(struct js_scope *scope);
 
 /* internals.c */
-struct element *custom_element_form(const struct element *element);
 void internals_set_aria(struct element_internals *internals, atom attribute, struct str value);

@@ -1,4 +1,5 @@
 /* The life of a custom element: its construction or upgrade, and the callbacks that follow each change. */
+#include "tab/html/forms/form.h"
 #include "tab/web/dom/custom_internal.h"
 #include "tab/web/page/window.h"
 
@@ -173,25 +174,19 @@ bool custom_element_is_form_associated(const struct element *element)
     return definition && definition->is_form_associated && definition->name == definition->local_name;
 }
 
-static bool is_disabled(const struct element *element)
-{
-    const struct element *fieldset = node_closest_html(&element->node, ATOM_fieldset);
-    while (fieldset && !element_has_attr(fieldset, ATOM_disabled))
-        fieldset = node_closest_html(fieldset->node.parent, ATOM_fieldset);
-    return fieldset || element_has_attr(element, ATOM_disabled);
-}
-
 static void update_form_state(struct element *element)
 {
     if (!custom_element_is_form_associated(element))
         return;
-    struct element *form = custom_element_form(element);
+    /* Either bit is what tells the form controls that it is one of them. */
+    element_set_state(element, ELEMENT_ENABLED, !(element->state & ELEMENT_DISABLED));
+    struct element *form = form_owner(element);
     JSContext *ctx;
     if (form != custom_of(element)->form && (ctx = wants(element, CALLBACK_FORM_ASSOCIATED)))
         enqueue(ctx, element, &(struct reaction){ NULL, CALLBACK_FORM_ASSOCIATED, 1, { js_from_element(ctx, form) } });
     custom_of(element)->form = form;
 
-    bool disabled = is_disabled(element);
+    bool disabled = control_is_disabled(element);
     if (disabled != !!(element->state & ELEMENT_DISABLED) && (ctx = wants(element, CALLBACK_FORM_DISABLED)))
         enqueue(ctx, element, &(struct reaction){ NULL, CALLBACK_FORM_DISABLED, 1, { JS_NewBool(ctx, disabled) } });
     element_replace_state(element, ELEMENT_DISABLED | ELEMENT_ENABLED, disabled ? ELEMENT_DISABLED : ELEMENT_ENABLED);

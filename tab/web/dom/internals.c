@@ -1,4 +1,5 @@
 /* https://html.spec.whatwg.org/multipage/custom-elements.html#the-elementinternals-interface */
+#include "tab/html/forms/form.h"
 #include "tab/web/dom/custom_internal.h"
 #include "tab/web/events/event.h"
 
@@ -48,15 +49,6 @@ void internals_set_aria(struct element_internals *internals, atom attribute, str
     g_hash_table_insert(internals->aria, GUINT_TO_POINTER(attribute), str_dup(value));
 }
 
-struct element *custom_element_form(const struct element *element)
-{
-    const struct node *node = &element->node;
-    if (!node_is_connected(node) || !element_has_attr(element, ATOM_form))
-        return node_closest_html(node, ATOM_form);
-    struct element *form = node_element_by_id(node_root(node), element_attr(element, ATOM_form));
-    return element_is_html(form, ATOM_form) ? form : NULL;
-}
-
 static JSValue attach_internals(struct js_call *call)
 {
     struct element *element = call_element(call);
@@ -93,7 +85,7 @@ static JSValue if_form_associated(struct js_call *call)
 
 static JSValue get_form(struct js_call *call)
 {
-    return js_from_element(call->ctx, custom_element_form(owner(call)));
+    return js_from_element(call->ctx, form_owner(owner(call)));
 }
 
 static JSValue set_form_value(struct js_call *call)
@@ -165,14 +157,10 @@ static JSValue check_validity(struct js_call *call)
 
 static JSValue get_labels(struct js_call *call)
 {
-    const struct node *node = view_node(call), *root = node_root(node);
-    struct str id = element_id(owner(call));
+    const struct node *root = node_root(view_node(call));
     g_autoptr(GPtrArray) labels = g_ptr_array_new();
     for (struct node *at = (struct node *)root; at; at = node_following(at, root)) {
-        if (!node_is_html(at, ATOM_label))
-            continue;
-        struct str target = element_attr(as_element(at), ATOM_for);
-        if (target.data ? id.data && str_equal(target, id) : node_contains(at, node))
+        if (node_is_html(at, ATOM_label) && label_control(as_element(at)) == owner(call))
             g_ptr_array_add(labels, at);
     }
     return js_static_node_list(call->ctx, (struct node *const *)labels->pdata, labels->len);

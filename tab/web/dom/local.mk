@@ -22,4 +22,5 @@ sources += \
 	tab/web/dom/selection.c \
 	tab/web/dom/token_list.c \
 	tab/web/dom/traversal.c \
-	tab/web/dom/wrapper.c
+	tab/web/dom/wrapper.c \
+	tab/web/dom/xpath.c

@@ -38,6 +38,9 @@ static const struct js_interface *const interfaces[] = {
     &custom_definition_interface,
     &element_internals_interface,
     &custom_state_set_interface,
+    &xpath_evaluator_interface,
+    &xpath_expression_interface,
+    &xpath_result_interface,
     NULL,
 };
 
@@ -67,6 +70,7 @@ static const struct js_partial partials[] = {
     { &document_interface, document_range_members },
     { &document_interface, document_traversal_members },
     { &document_interface, selection_getter_members },
+    { &document_interface, xpath_evaluator_members },
     { &window_interface, selection_getter_members },
     { &window_interface, window_registry_members },
     { 0 },
