@@ -8,3 +8,4 @@ sources += \
 	tab/loop/private.h \
 	tab/loop/queue.c tab/loop/queue.h \
 	tab/loop/run.c
+test_sources += tests/shim/loop.c tests/shim/loop.h tests/unit/loop_test.cc

@@ -4,6 +4,7 @@
 #include "tab/js/console.h"
 #include "tab/trace/steps.h"
 #include "tab/web/events/target.h"
+#include "tab/web/intl/module.h"
 #include "tab/web/net/module.h"
 #include "tab/web/scheduling/scheduling.h"
 #include "threads/pool.h"
@@ -134,6 +135,7 @@ struct node_env *node_env_new(const struct node_options *options)
         &js_console_module,
         &events_module,
         &web_net_offline_module,
+        &web_intl_module,
         &scheduling_clock_module,
         &node_module,
         options->has_legacy_apis ? &scheduling_observe_module : NULL,
