@@ -93,6 +93,7 @@ struct page_observer {
     /* True to answer it with dialog_answer(). One that nobody takes is dismissed. */
     bool (*dialog_opened)(void *data, struct dialog *dialog);
     void (*dialog_closed)(void *data, struct dialog *dialog);
+    void (*long_task)(void *data, int64_t start_us, int64_t end_us); /* one of over 50 ms has ended */
     void (*idle)(void *data);
     /* Render thread, lock held: a frame's layout is done. */
     void (*rendered)(void *data);
