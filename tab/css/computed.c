@@ -207,10 +207,11 @@ struct css_difference css_style_compare(const struct css_style *before, const st
     compare_groups(&difference, before, after);
     if (difference.exists && css_style_contains_fixed(before) != css_style_contains_fixed(after))
         note(&difference, CSS_CHANGE_REBUILD, false);
-    if (before->box->was_inline != after->box->was_inline ||
-        before->has_author_background != after->has_author_background ||
-        before->has_author_border != after->has_author_border)
+    if (before->box->was_inline != after->box->was_inline)
         note(&difference, CSS_CHANGE_RELAYOUT, false);
+    if (before->has_author_background != after->has_author_background ||
+        before->has_author_border != after->has_author_border)
+        note(&difference, CSS_CHANGE_REPAINT, false);
     if (before->flags != after->flags || !css_variables_equal(before->local_variables, after->local_variables))
         note(&difference, CSS_CHANGE_NONE, (before->flags ^ after->flags) & CSS_BLOCKIFIES_CHILDREN);
     if (!css_variables_equal(before->variables, after->variables))

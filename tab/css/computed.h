@@ -267,6 +267,8 @@ enum css_pseudo {
     CSS_PSEUDO_COUNT
 };
 
+#define CSS_PSEUDO_NAMES "before after marker placeholder backdrop first-letter file-selector-button"
+
 enum { CSS_GROUP_COUNT = 17 };
 
 struct css_style {

@@ -64,6 +64,11 @@ void css_engine_container_units(struct css_engine *engine, struct element *eleme
         css_engine_container_size(engine, container, &unused, height, true);
 }
 
+bool css_engine_has_containers(const struct css_engine *engine)
+{
+    return g_hash_table_size(engine->containers);
+}
+
 bool css_engine_check_containers(struct css_engine *engine)
 {
     bool has_changed = false;

@@ -1,5 +1,6 @@
 #include "tab/css/engine_state.h"
 #include "tab/css/inline_style.h"
+#include "tab/trace/trace.h"
 
 static void unref_object(void *object)
 {
@@ -134,6 +135,7 @@ size_t css_engine_update(struct css_engine *engine)
 {
     if (!engine->has_work)
         return 0;
+    int64_t start_us = trace_begin();
     css_scopes_refresh(engine);
     struct element *root = document_element(engine->document);
     if (engine->restyles_everything && root) {
@@ -144,7 +146,10 @@ size_t css_engine_update(struct css_engine *engine)
     g_autoptr(GPtrArray) dirty = g_ptr_array_new();
     css_collect_dirty(engine, dirty);
     engine->has_work = false;
-    return css_restyle(engine, dirty);
+    size_t styled = css_restyle(engine, dirty);
+    trace_count(WORK_ELEMENT_STYLED, styled);
+    trace_end(TRACE_STYLE, start_us, (int64_t)styled);
+    return styled;
 }
 
 static const struct css_style *resolve_aside(struct css_engine *engine, struct element *element,

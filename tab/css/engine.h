@@ -74,6 +74,8 @@ bool css_engine_needs_update(const struct css_engine *engine);
 /* Returns how many elements it styled. */
 size_t css_engine_update(struct css_engine *engine);
 
+bool css_engine_has_containers(const struct css_engine *engine); /* so that styles depend on layout */
+
 /* Call after layout. True if a query container changed its size, so that style and layout must run again. */
 bool css_engine_check_containers(struct css_engine *engine);
 

@@ -433,9 +433,7 @@ static bool parse_pseudo_element(struct draft *draft, const struct css_token *to
     if (token->type == CSS_TOKEN_FUNCTION)
         return !draft->selector.pseudo && parse_pseudo_element_function(draft, token);
 
-    /* In the order of enum css_pseudo. */
-    int index =
-        css_word_index(token->text, "before after marker placeholder backdrop first-letter file-selector-button");
+    int index = css_word_index(token->text, CSS_PSEUDO_NAMES);
     if (str_is_nocase(token->text, "-webkit-input-placeholder"))
         index = CSS_PSEUDO_PLACEHOLDER - 1;
     draft->selector.pseudo = (uint8_t)(index < 0 || draft->selector.pseudo ? CSS_PSEUDO_COUNT : index + 1);

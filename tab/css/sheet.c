@@ -128,7 +128,7 @@ bool css_take_keyframe_offset(struct css_tokens *in, double *offset)
     return *offset >= 0 && *offset <= 1;
 }
 
-static char *keyframe_key(struct str prelude)
+char *css_keyframe_key(struct str prelude)
 {
     CSS_TOKENIZE(in, prelude);
     g_autoptr(GString) key = g_string_new(NULL);
@@ -146,7 +146,7 @@ static struct css_rule *read_qualified_rule(struct reader *reader, struct css_ru
 {
     bool is_keyframe = parent && parent->type == CSS_RULE_KEYFRAMES;
     struct css_rule *rule = new_rule(reader, parent, is_keyframe ? CSS_RULE_KEYFRAME : CSS_RULE_STYLE);
-    if (is_keyframe ? !(rule->prelude = keyframe_key(prelude))
+    if (is_keyframe ? !(rule->prelude = css_keyframe_key(prelude))
                     : !(rule->selectors = parse_selectors(reader->sheet, parent, prelude))) {
         skip_block(reader);
         css_rule_unref(rule);

@@ -56,6 +56,10 @@ struct css_sheet {
     GHashTable *namespaces;
     char *media; /* may be NULL */
     bool is_disabled;
+    bool is_constructed;
+    bool is_external;            /* its base URL is its own */
+    bool is_opaque;              /* to script, as it came from another origin */
+    struct element *owner;       /* not counted */
     struct css_rule *owner_rule; /* not counted */
     void *binding;               /* slot: tab/web/css */
 };
@@ -77,6 +81,8 @@ void css_rule_write(GString *out, const struct css_rule *rule);
 
 /* What & means for the rules inside `rule`, which may be NULL. */
 struct css_selectors *css_rule_nesting(const struct css_rule *rule);
+
+char *css_keyframe_key(struct str prelude); /* in its canonical form, or NULL; g_free() it */
 
 /* Takes one offset, from 0 to 1, off a keyframe's prelude. */
 bool css_take_keyframe_offset(struct css_tokens *in, double *offset);
