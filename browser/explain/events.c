@@ -126,7 +126,9 @@ static void read_call(struct reader *reader, struct event *event, struct json ar
     struct callback *current = reader->current;
     const char *api = read_text(reader->story, arguments, "category", "");
     bool is_written = key_of(arguments);
-    show_running(reader);
+    /* Node's own nextTick callbacks are many, and matter only if they lead to the script's code. */
+    if (is_written || !current || current->origin.line || !g_str_equal(current->queue, "nextTick"))
+        show_running(reader);
     event->text = str_from(api);
     event->is_own_call = current && !reader->has_current_called && event->stack.count == is_written;
     reader->has_current_called = true;
@@ -157,6 +159,8 @@ static void interpret(struct reader *reader, struct event *event, struct json ar
         event->callback = g_hash_table_lookup(reader->callbacks, key_of(arguments));
     if (event->kind != EVENT_CALL && event->kind != EVENT_MICROTASK)
         name_resumed_function(reader->current, event->stack);
+    if (event->stack.count && event->kind != EVENT_STARTED && event->kind != EVENT_MICROTASK)
+        show_running(reader);
     switch (event->kind) {
     case EVENT_QUEUED:
         read_queued(reader, event, arguments);
@@ -244,5 +248,7 @@ GArray *events_read(struct story *story, struct json trace)
         if (json_equals(json_get(recorded, "name"), "Step"))
             read_event(&reader, recorded);
     }
-    return merge(events, queueings);
+    GArray *merged = merge(events, queueings);
+    awaits_locate(story, merged);
+    return merged;
 }

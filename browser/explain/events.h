@@ -34,6 +34,9 @@ struct event {
  * is the page's own, and an EVENT_QUEUED for each microtask. */
 GArray *events_read(struct story *story, struct json trace);
 
+/* Sets the `origin` of each microtask that resumes an await to that await's line, or to nothing. */
+void awaits_locate(struct story *story, GArray *events);
+
 /* reasons.c: the rule by which a callback was queued, or runs now. */
 const char *reason_for_queueing(const struct story *story, const struct callback *callback, enum shelf shelf);
 const char *reason_for_running(const struct story *story, const struct callback *callback);

@@ -12,7 +12,7 @@ static const struct {
     { IN_BROWSER, "process require module exports __filename __dirname Buffer global",
       "that name belongs to Node: use --loop node" },
     { IN_NODE | IN_NODE10,
-      "document window self location navigator localStorage alert addEventListener postMessage MessageChannel Worker "
+      "document window self location navigator localStorage alert addEventListener postMessage Worker "
       "fetch XMLHttpRequest MutationObserver ResizeObserver IntersectionObserver requestAnimationFrame "
       "requestIdleCallback scheduler",
       "here only a page has that name: use --loop browser" },

@@ -1,4 +1,5 @@
 sources += \
+	browser/explain/awaits.c \
 	browser/explain/events.c \
 	browser/explain/events.h \
 	browser/explain/explain.c \

@@ -40,6 +40,13 @@ void story_add_source(struct story *story, const char *url, int first_line, stru
     }
 }
 
+/* Where it starts to run. */
+static struct place place_of(const struct callback *callback)
+{
+    bool resumes = g_str_equal(callback->label, "await") && callback->origin.line;
+    return callback->function.line && !resumes ? callback->function : callback->origin;
+}
+
 static void introduce(struct story *story, struct callback *callback)
 {
     if (callback->number)
@@ -47,14 +54,11 @@ static void introduce(struct story *story, struct callback *callback)
     g_ptr_array_add(story->callbacks, callback);
     callback->number = story->callbacks->len;
     const char *name = callback->function.function;
-    const char *title = name && *name ? story_format(story, "%s %s", callback->label, name) : callback->label;
-    int line = callback->function.line && (callback->cause || !g_str_equal(callback->queue, "microtask"))
-                   ? callback->function.line
-                   : callback->origin.line;
     bool is_await = g_str_equal(callback->label, "await");
-    if (is_await && name && *name)
-        title = story_format(story, "await in %s", name);
-    callback->title = line && !is_await ? story_format(story, "%s:%d", title, line) : title;
+    const char *title =
+        name && *name ? story_format(story, is_await ? "%s in %s" : "%s %s", callback->label, name) : callback->label;
+    int line = place_of(callback).line;
+    callback->title = line && (!is_await || callback->origin.line) ? story_format(story, "%s:%d", title, line) : title;
 }
 
 static struct shelf_view view_shelf(struct story *story, const GQueue *shelf)
@@ -140,7 +144,7 @@ static void tell_queued(struct teller *teller, struct callback *callback)
         label = story_format(story, "set %s, due at %.0f ms", callback->title, (double)callback->due_us / 1000);
     struct step step = { "queue", label, reason_for_queueing(story, callback, shelf), .stack = teller->event->stack,
                          .subject = callback };
-    if (!step.stack.count && !g_str_equal(callback->label, "await"))
+    if (!step.stack.count || g_str_equal(callback->label, "await"))
         step.place = callback->origin;
     add_step(teller, step);
 }
@@ -158,20 +162,22 @@ static void tell_due(struct teller *teller, struct callback *callback)
 static void tell_started(struct teller *teller, struct callback *callback)
 {
     unshelve(teller, callback);
+    struct place place = place_of(callback);
     bool is_nested = teller->running != NULL;
     if (!is_nested)
         teller->running = callback;
     bool is_own_kind = g_str_equal(callback->queue, "microtask") || g_str_equal(callback->queue, "nextTick");
-    add_step(teller, (struct step){
-                         .kind = is_own_kind ? callback->queue
-                                 : is_nested ? "call"
-                                             : "task",
-                         .label = story_format(teller->story, "run %s", callback->title),
-                         .why = reason_for_running(teller->story, callback),
-                         .place = callback->function.line ? callback->function : callback->origin,
-                         .stack = { &callback->function, callback->function.line != 0 },
-                         .subject = callback,
-                     });
+    add_step(teller,
+             (struct step){
+                 .kind = is_own_kind ? callback->queue
+                         : is_nested ? "call"
+                                     : "task",
+                 .label = story_format(teller->story, "run %s", callback->title),
+                 .why = reason_for_running(teller->story, callback),
+                 .place = place,
+                 .stack = { arena_copy(&teller->story->arena, &place, sizeof place), callback->function.line != 0 },
+                 .subject = callback,
+             });
 }
 
 static void tell_call(struct teller *teller, const struct event *event)

@@ -55,7 +55,7 @@ static void append_shelves(GString *text, const struct step *step, enum shelf fi
     for (enum shelf shelf = first; shelf <= last; shelf++) {
         const struct shelf_view *view = &step->shelves[shelf];
         for (unsigned i = 0; i < view->count; i++)
-            g_string_append_printf(text, "%s#%u", text->len ? " " : "", view->items[i]->number);
+            g_string_append_printf(text, "%s%u", text->len ? " " : "", view->items[i]->number);
         if (view->hidden_count)
             g_string_append_printf(text, " +%u", view->hidden_count);
     }
@@ -133,11 +133,14 @@ static void put_step(struct table *table, unsigned index)
 {
     const struct step *step = &g_array_index(table->story->steps, struct step, index);
     const struct step *previous = index ? step - 1 : NULL;
-    if (previous && g_str_equal(step->kind, "task"))
+    /* Each visit to a phase has its own copy of the name. */
+    bool enters_phase = step->phase && (!previous || previous->phase != step->phase);
+    if (previous && (enters_phase || (g_str_equal(step->kind, "task") && !step->phase)))
         end_row(table);
-    g_autofree char *phase = step->phase ? g_strdup_printf("[%s phase]", step->phase) : NULL;
-    if (phase && (g_str_equal(step->kind, "task") || g_strcmp0(previous ? previous->phase : NULL, step->phase)))
+    if (enters_phase) {
+        g_autofree char *phase = g_strdup_printf("[%s phase]", step->phase);
         put_remark(table, phase);
+    }
     if (step->place.line && g_strcmp0(step->place.url, table->url)) {
         g_autofree char *file = g_path_get_basename(step->place.url);
         g_autofree char *remark = g_strdup_printf("[%s]", file);

@@ -5,6 +5,7 @@
 #include "tab/trace/steps.h"
 #include "tab/web/events/target.h"
 #include "tab/web/intl/module.h"
+#include "tab/web/messaging/message.h"
 #include "tab/web/net/module.h"
 #include "tab/web/scheduling/scheduling.h"
 #include "threads/pool.h"
@@ -136,6 +137,7 @@ struct node_env *node_env_new(const struct node_options *options)
         &events_module,
         &web_net_offline_module,
         &web_intl_module,
+        &messaging_module,
         &scheduling_clock_module,
         &node_module,
         options->has_legacy_apis ? &scheduling_observe_module : NULL,

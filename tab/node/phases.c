@@ -15,7 +15,8 @@ bool phases_have_callbacks(const struct node_env *env)
 bool phases_is_alive(const struct node_env *env)
 {
     return env->timers.referenced_count || env->referenced_immediate_count || env->request_count ||
-           env->referenced_watcher_count || env->pending.head || env->closing.head;
+           env->referenced_watcher_count || env->pending.head || env->closing.head ||
+           loop_ready_tasks(env->loop)->first;
 }
 
 static void enter_phase(const char *name)

@@ -101,7 +101,7 @@ function buildWheel() {
     byId('wheel').append(make('g', { 'data-hue': isBrowser ? ['task', 'microtask', 'render'][i] : 'task' },
       make('path', { d: `M${at(start + 0.006)} A${RADIUS} ${RADIUS} 0 0 1 ${at(neck + 0.002)}` }),
       make('polygon', { points: `${at(neck, RADIUS - 14)} ${at(neck, RADIUS + 14)} ${at(end)}` }),
-      make('text', { x, y, 'text-anchor': anchor }, name)));
+      ...name.split(i ? / (?!due)/ : '|').map((words, row, rows) => make('text', { x, y: y + 17 * (row - (rows.length - 1) / 2), 'text-anchor': anchor }, words))));
   });
   byId('wheel').append(make('text', { id: 'hub' }));
 }
