@@ -17,6 +17,8 @@ struct fetch_group {
     struct fetch_client client;
     GQueue fetches;       /* holds a reference to each */
     GHashTable *preloads; /* the unclaimed ones */
+    void (*on_timing)(void *data, const struct fetch_timing *timing);
+    void *timing_data;
     int64_t link_free_us;
     unsigned loading_count;
     int64_t quiet_since_us[FETCH_MAX_QUIET + 1]; /* when that count last fell to each number */
@@ -223,7 +225,8 @@ static int64_t pay(struct fetch *fetch)
 {
     if (!fetch->has_paid_latency) {
         fetch->has_paid_latency = true;
-        return fetch->paid_until_us = fetch->start_us + fetch->link.latency_us * (1 + fetch->request.redirect_count);
+        int64_t due_us = fetch->start_us + fetch->link.latency_us * (1 + fetch->request.redirect_count);
+        return fetch->paid_until_us = fetch->response_us = MAX(fetch->response_us, due_us);
     }
     double wire_share = MIN((double)fetch->request.wire_bytes / (double)fetch->received_bytes, 1);
     size_t bytes = fetch->received_bytes - fetch->paid_bytes;
@@ -231,7 +234,7 @@ static int64_t pay(struct fetch *fetch)
     fetch->paid_bytes += wire_bytes < LINK_TURN_BYTES ? bytes : MIN(bytes, (size_t)(wire_bytes / wire_share));
     if (wire_bytes == 0 || fetch->link.bytes_per_second == 0)
         return fetch->paid_until_us;
-    int64_t start_us = MAX(MAX(fetch->paid_until_us, fetch->arrival_us), fetch->group->link_free_us);
+    int64_t start_us = MAX(fetch->paid_until_us, fetch->group->link_free_us);
     int64_t duration_us = (int64_t)(wire_bytes / fetch->link.bytes_per_second * G_USEC_PER_SEC);
     return fetch->paid_until_us = fetch->group->link_free_us = start_us + duration_us;
 }
@@ -268,8 +271,10 @@ void fetch_wake(struct fetch *fetch)
         trace_request(fetch);
     if (!fetch->group)
         return;
-    if (fetch->is_paced && !fetch->arrival_us && clock_mode(loop_clock(fetch->group->loop)) == CLOCK_MODE_REAL)
-        fetch->arrival_us = clock_now_us(loop_clock(fetch->group->loop));
+    /* When a thread happens to finish must not show in a repeatable run. */
+    fetch->end_us =
+        loop_is_repeatable(fetch->group->loop) ? fetch->start_us : clock_now_us(loop_clock(fetch->group->loop));
+    fetch->response_us = fetch->response_us ? fetch->response_us : fetch->end_us;
     if (!fetch->is_synchronous)
         post_next_step(fetch);
     if (!fetch->has_ended)
@@ -308,23 +313,46 @@ static GBytes *take_bytes(struct fetch *fetch)
     return bytes;
 }
 
+static struct fetch_timing timing_of(const struct fetch *fetch)
+{
+    const struct fetch_response *response = fetch->error.name ? NULL : fetch->response;
+    return (struct fetch_timing){
+        .url = fetch->first_url,
+        .destination = fetch->request.destination,
+        .start_us = fetch->start_us,
+        .response_us = fetch->response_us,
+        .end_us = MAX(fetch->end_us, fetch->paid_until_us),
+        .wire_bytes = fetch->request.wire_bytes,
+        .body_bytes = fetch->received_bytes,
+        .status = response ? response->status : 0,
+        .protocol = response ? response->protocol : "",
+        .is_from_cache = response && response->is_from_cache,
+        .is_opaque = response && response->type >= FETCH_OPAQUE,
+    };
+}
+
 /* Called with the lock, which it lets go of around the callback. */
 static void tell(struct fetch *fetch, enum step step)
 {
     const struct fetch_callbacks *callbacks = fetch->callbacks;
     bool has_bytes = step == STEP_DATA || (step == STEP_END && !callbacks->on_data && !fetch->error.name);
     g_autoptr(GBytes) bytes = has_bytes ? take_bytes(fetch) : NULL;
+    struct fetch_timing timing = timing_of(fetch);
+    const struct fetch_group *group = fetch->group;
     fetch->has_told_response = true;
     if (step == STEP_END)
         let_go(fetch, true);
     net_unlock(fetch->net);
+    if (step == STEP_END && group->on_timing)
+        group->on_timing(group->timing_data, &timing);
     if (step == STEP_RESPONSE)
         callbacks->on_response(fetch->data, fetch->response);
     else if (step == STEP_DATA)
         callbacks->on_data(fetch->data, bytes);
     else if (callbacks->on_end)
-        callbacks->on_end(fetch->data, &(struct fetch_result){ fetch->error.name ? &fetch->error : NULL,
-                                                               fetch->response, bytes, fetch->request.serial });
+        callbacks->on_end(fetch->data,
+                          &(struct fetch_result){ fetch->error.name ? &fetch->error : NULL, fetch->response, bytes,
+                                                  fetch->request.serial, &timing });
     net_lock(fetch->net);
 }
 
@@ -493,6 +521,13 @@ void fetch_group_set_client(struct fetch_group *group, const struct fetch_client
     client_copy(&copy, client);
     group->client = copy;
     client_fini(&old);
+}
+
+void fetch_group_on_timing(struct fetch_group *group, void (*on_timing)(void *data, const struct fetch_timing *timing),
+                           void *data)
+{
+    group->on_timing = on_timing;
+    group->timing_data = data;
 }
 
 const struct fetch_client *fetch_group_client(const struct fetch_group *group)

@@ -128,12 +128,28 @@ struct fetch_error {
     bool is_limit;    /* one of base/limits.h was passed */
 };
 
+/* For Resource Timing. Times are on the loop's clock. */
+struct fetch_timing {
+    const struct url *url; /* before any redirect */
+    enum fetch_destination destination;
+    int64_t start_us, response_us, end_us;
+    size_t wire_bytes, body_bytes;
+    int status;           /* 0 if it failed */
+    const char *protocol; /* "" if it failed */
+    bool is_from_cache, is_opaque;
+};
+
+/* `on_timing` is called just before each `on_end`, and must run no script. */
+void fetch_group_on_timing(struct fetch_group *group, void (*on_timing)(void *data, const struct fetch_timing *timing),
+                           void *data);
+
 /* Borrowed during the callback. A 404 is not an error, but a script or sheet of a forbidden MIME type is. */
 struct fetch_result {
     const struct fetch_error *error;       /* NULL on success */
     const struct fetch_response *response; /* NULL if none came */
     GBytes *body;                          /* on success, when there was no `on_data` */
     uint64_t serial;                       /* identifies the request in the trace */
+    const struct fetch_timing *timing;
 };
 
 /* Each call is a networking task, never made from inside fetch_start(). Any may be NULL, and any may cancel. */

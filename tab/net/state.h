@@ -104,7 +104,7 @@ struct fetch {
     size_t received_bytes;
     struct fetch_error error;
     bool has_ended;
-    int64_t start_us, arrival_us;
+    int64_t start_us, response_us, end_us;
     atomic_bool is_done; /* for a synchronous caller */
 
     /* The caller's side. */

@@ -123,6 +123,7 @@ static bool start_worker(struct worker *worker, const struct url *url, char *nam
         .url = url_ref(url),
         .origin = url->kind == URL_DATA ? origin_of(NULL) : origin_ref(starter->origin),
         .top_origin = origin_ref(client->top_origin),
+        .frame_id = client->frame_id,
         .name = name,
         .is_module = is_module,
         .end = ends[1],

@@ -185,8 +185,9 @@ static struct worker_global *open_global(struct worker_thread *worker)
     global->url = url_ref(worker->url);
     global->origin = worker->origin;
     global->time_origin_us = clock_now_us(loop_clock(worker->loop));
-    global->fetch = fetch_group_new(global->net, worker->loop,
-                                    &(struct fetch_client){ worker->origin, worker->top_origin, worker->url });
+    global->fetch = fetch_group_new(
+        global->net, worker->loop,
+        &(struct fetch_client){ worker->origin, worker->top_origin, worker->url, .frame_id = worker->frame_id });
     global->scope = js_scope_new(worker->engine, &global->target.object);
     js_scope_start(global->scope);
     port_attach(&self->port, &global->target, g_steal_pointer(&worker->end));
