@@ -147,11 +147,14 @@ static void link_children(struct box *parent, struct box **children, unsigned co
 void box_arrange_children(struct box *parent, unsigned start)
 {
     struct layout_tree *tree = parent->tree;
-    unsigned end = tree->box_stack->len, kept = start;
+    unsigned end = tree->box_stack->len, kept = start, next_in_flow = start;
     parent->has_inline_content = has_only_inline_content(parent, start);
     for (unsigned i = start; i < end;) {
         struct box *child = *stack_at(tree, i);
-        css_keyword display = wrapper_display(parent, child, false);
+        /* Floats go with the text that follows them. */
+        while (next_in_flow + 1 < end && (next_in_flow < i || !box_is_in_flow(*stack_at(tree, next_in_flow))))
+            next_in_flow++;
+        css_keyword display = wrapper_display(parent, child, (*stack_at(tree, next_in_flow))->is_inline_level);
         if (display == CSS_NONE) {
             i++;
         } else {

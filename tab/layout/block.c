@@ -60,6 +60,11 @@ static void apply_clearance(struct flow *flow, const struct box *child)
     move_past_floats(flow, floats_bottom(floats, sides));
 }
 
+static struct css_alignment justification(const struct flow *flow, const struct box *child)
+{
+    return child->role == ROLE_ANONYMOUS ? child->style->flex->justify_self : justify_self(child, flow->box);
+}
+
 /* Gives out the room beside a child, and returns how far its border box lies from the left of the room. */
 static double align_child(const struct flow *flow, struct box *child, double width, double available)
 {
@@ -68,7 +73,7 @@ static double align_child(const struct flow *flow, struct box *child, double wid
         return child->margin.left;
     bool is_rtl = box_is_rtl(flow->box);
     css_keyword legacy = flow->box->style->text->align;
-    double share = align_share(child->style->flex->justify_self, room, is_rtl);
+    double share = align_share(justification(flow, child), room, is_rtl);
     share = is_rtl ? 1 - share : share;
     if (room > 0 && (legacy == CSS_WEBKIT_CENTER || legacy == CSS_WEBKIT_LEFT || legacy == CSS_WEBKIT_RIGHT))
         share = legacy == CSS_WEBKIT_CENTER ? 0.5 : legacy == CSS_WEBKIT_RIGHT;
@@ -78,7 +83,7 @@ static double align_child(const struct flow *flow, struct box *child, double wid
 static struct constraints child_constraints(const struct flow *flow, const struct box *child)
 {
     struct constraints constraints = constraints_within(flow->area->width, flow->area->percent_height);
-    css_keyword justify = child->style->flex->justify_self.value;
+    css_keyword justify = justification(flow, child).value;
     constraints.shrinks_to_fit = justify != CSS_AUTO && justify != CSS_NORMAL && justify != CSS_STRETCH;
     return constraints;
 }
@@ -285,6 +290,7 @@ static void place_marker(struct flow *flow, struct box *marker, struct band firs
     double y = state->first_baseline - marker->state->first_baseline;
     if (isnan(y)) {
         y = area->top;
+        state->first_baseline = state->last_baseline = y + marker->state->first_baseline;
         if (flow->y < y + marker->rect.height) {
             flow_commit(flow);
             flow->y = larger(flow->y, y + marker->rect.height);

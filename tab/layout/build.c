@@ -309,6 +309,12 @@ bool box_has_percent_height(const struct css_style *style)
            css_length_has_percent(inset[CSS_SIDE_TOP]) || css_length_has_percent(inset[CSS_SIDE_BOTTOM]);
 }
 
+bool box_takes_width_from_height(const struct box *box)
+{
+    const struct css_size *size = box->style->size;
+    return (box->type == BOX_REPLACED || size->aspect_ratio.width > 0) && css_length_is_auto(size->height);
+}
+
 static bool passes_on_percent_height(const struct box *box)
 {
     return box->role == ROLE_ANONYMOUS || box->type == BOX_INLINE || box->is_flex_or_grid_item ||
@@ -324,6 +330,8 @@ static void summarise_child(struct box *box, const struct box *child)
     if (child->type == BOX_INLINE)
         box->holds_containing_inline |=
             child->holds_containing_inline || (child->contains_absolute && child->holds_absolute);
+    if (box->type == BOX_FLEX && box_takes_width_from_height(child))
+        box->holds_percent_height = true;
     if (box->type == BOX_FLEX && flex_is_column(box))
         box->holds_percent_height |= css_length_has_percent(child->style->flex->basis);
     if (!child->is_out_of_flow)

@@ -77,7 +77,8 @@ double control_content_width(struct box *box)
 {
     enum { PICKER_WIDTH = 40 };
     const struct font_metrics *metrics = font_metrics(box_font(box));
-    double character = metrics->average_width + box->style->text->letter_spacing;
+    double average = larger(metrics->average_width, round(metrics->average_width));
+    double character = average + box->style->text->letter_spacing;
     if (box->style->rare->field_sizing == CSS_CONTENT)
         return AUTO;
     if (box->control == FORM_CONTROL_DROP_DOWN)
@@ -90,7 +91,7 @@ double control_content_width(struct box *box)
         return snap(ceil(character * form_control_columns(box_element(box)))) + SCROLLBAR_WIDTH;
     if (!form_control_is_text_field(box->control))
         return AUTO;
-    double overhang = larger(round(metrics->max_width) - metrics->average_width, 0);
+    double overhang = larger(round(metrics->max_width) - average, 0);
     return snap(ceil(character * form_control_columns(box_element(box)) + overhang));
 }
 

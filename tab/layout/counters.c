@@ -30,6 +30,8 @@ static bool is_list_item(const struct box *box)
 bool box_uses_counters(const struct box *box)
 {
     const struct css_generated *style = box->style->generated;
+    if (box->type == BOX_LINE_BREAK)
+        return false;
     if (style->counter_reset || style->counter_increment || style->counter_set || is_list_item(box) || is_list(box))
         return true;
     if (box->role == ROLE_NODE)

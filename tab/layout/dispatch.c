@@ -43,7 +43,7 @@ static double content_alignment(const struct box *box, double room)
 {
     struct css_alignment alignment = box->style->flex->align_content;
     if (alignment.value != CSS_NORMAL)
-        return snap(align_distribute(alignment, room, 1, false).start);
+        return snap(align_distribute(alignment, larger(room, 0), 1, false).start);
     if (form_control_is_text_field(box->control))
         return snap(room / 2);
     room = larger(room, 0);

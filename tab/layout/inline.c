@@ -70,13 +70,28 @@ static struct line_end break_inside(const struct piece *piece, uint32_t index, d
 static void try_float(struct breaker *breaker, uint32_t index, double used)
 {
     struct box *box = breaker->pieces[index].box;
-    if (index != breaker->next_float || (used > 0 && used + box->rect.width + edges_x(box->margin) > room_of(breaker)))
+    if (index != breaker->next_float)
+        return;
+    if (used > 0 && used + box->rect.width + edges_x(box->margin) > room_of(breaker))
         return;
     flow_place_float(breaker->flow, box);
     find_band(breaker);
     do
         breaker->next_float++;
     while (breaker->next_float < breaker->count && breaker->pieces[breaker->next_float].type != PIECE_FLOAT);
+}
+
+/* The width of what follows a float up to the next break, which would take the float to the next line with it. */
+static double rest_of_word(const struct breaker *breaker, uint32_t index)
+{
+    double width = 0;
+    for (const struct piece *next = &breaker->pieces[index + 1]; next < breaker->pieces + breaker->count; next++) {
+        if (next->can_break_before || next->type == PIECE_BREAK || next->type == PIECE_BLOCK ||
+            next->type == PIECE_FLOAT)
+            break;
+        width += next->type == PIECE_TEXT ? piece_word_width(next) : next->width;
+    }
+    return width;
 }
 
 static double hyphen_width(const struct piece *piece)
@@ -108,11 +123,14 @@ static struct line_end find_line_end(struct breaker *breaker, uint32_t first, do
         if (piece->can_break_before && has_content) {
             if (overflows)
                 return (struct line_end){ i, .overflows = true };
-            if (last_break == first || used + hyphen_width(piece - 1) <= room_of(breaker) || piece[-1].spaces)
+            double hyphen = hyphen_width(piece - 1);
+            if (!hyphen || last_break == first || used + hyphen <= room_of(breaker))
                 last_break = i;
         }
         if (piece->type == PIECE_FLOAT && !overflows)
-            try_float(breaker, i, last_text ? used - last_text->width + piece_word_width(last_text) : used);
+            try_float(breaker, i,
+                      (last_text ? used - last_text->width + piece_word_width(last_text) : used) +
+                          (last_break > first ? rest_of_word(breaker, i) : 0));
         if (piece->type == PIECE_TAB)
             piece->width = piece_tab_width(piece, breaker->flow->box, used);
         used += piece->width;
@@ -283,6 +301,23 @@ static double indent_of(const struct box *block, double width)
     return continues_parent || block->role == ROLE_MARKER ? 0 : length_px(block->style->text->indent, width);
 }
 
+/* Chromium makes no boxes for a plain inline element, and reports the bounds of what is in it. */
+static void bound_plain_spans(const struct paragraph *paragraph)
+{
+    for (uint32_t i = paragraph->spans.count; --i > 0;) {
+        const struct box *box = paragraph->spans.items[i].box;
+        struct box *parent = box->parent;
+        if (parent->type != BOX_INLINE || box->rect.width == 0 ||
+            box->rect.height <= font_metrics(box_font(parent))->line_height ||
+            box->style->font != parent->style->font || box->style->box->vertical_align.kind != CSS_BASELINE ||
+            edges_x(box->margin) != 0)
+            continue;
+        if (!parent->contains_absolute && !parent->style->background->color.a &&
+            box_frame_x(parent) + box_frame_y(parent) == 0 && edges_x(parent->margin) == 0)
+            parent->rect = rect_union(parent->rect, box->rect);
+    }
+}
+
 static void store_fragments(struct paragraph *paragraph)
 {
     struct box *block = paragraph->block;
@@ -322,6 +357,7 @@ void inline_layout(struct flow *flow)
         line_cover_block(paragraph, piece, flow->area);
         next++;
     }
+    bound_plain_spans(paragraph);
     store_fragments(paragraph);
     paragraph_close(paragraph);
     add_ellipses(block);

@@ -207,6 +207,21 @@ static double align_across(struct builder *builder, const struct box *box, struc
     }
 }
 
+static void align_span(struct builder *builder, uint32_t index)
+{
+    struct span *span = &builder->spans[index];
+    css_keyword align = span->box->style->box->vertical_align.kind;
+    if (align != CSS_MIDDLE && align != CSS_TEXT_TOP && align != CSS_TEXT_BOTTOM) {
+        span->baseline =
+            align_across(builder, span->box, (struct reach){ 0 }, &builder->spans[span->parent], &span->group);
+        return;
+    }
+    /* These depend on all that is in the box. */
+    span->baseline = 0;
+    span->group = add_group(builder->paragraph, align);
+    builder->paragraph->groups.items[span->group].span = index;
+}
+
 /* Its y is from its group's baseline until the line is finished. */
 static struct box_fragment *add_fragment(struct builder *builder, enum fragment_type type, struct box *box,
                                          const struct span *span, uint32_t group, struct rect rect)
@@ -240,7 +255,7 @@ static void open_span(struct builder *builder, uint32_t index)
     struct box *box = span->box;
     bool has_edge = !span->has_started && (box_is_rtl(box) ? ends_on_line : starts_on_line)(builder, span);
     if (!span->has_started) {
-        span->baseline = align_across(builder, box, strut_of(box), &builder->spans[span->parent], &span->group);
+        align_span(builder, index);
         if (!builder->has_quirks || has_edges(box))
             add_strut(builder, span);
     }
@@ -368,21 +383,34 @@ static void add_runs(struct builder *builder)
 }
 
 /* Gives each group its baseline, and returns the line's height. */
-static double stack_groups(struct paragraph *paragraph)
+static double stack_groups(struct builder *builder)
 {
-    struct group *groups = paragraph->groups.items, *root = groups;
-    for (uint32_t i = 0; i < paragraph->groups.count; i++) {
-        if (isinf(groups[i].top))
-            groups[i].top = groups[i].bottom = 0;
-        double excess = (groups[i].bottom - groups[i].top) - (root->bottom - root->top);
-        if (excess > 0 && groups[i].align == CSS_TOP)
-            root->bottom += excess;
-        else if (excess > 0)
-            root->top -= excess;
+    struct group *groups = builder->paragraph->groups.items, *root = groups;
+    uint32_t count = builder->paragraph->groups.count;
+    for (uint32_t i = count; i-- > 0;) {
+        struct group *group = &groups[i];
+        if (isinf(group->top)) {
+            group->top = group->bottom = 0;
+        } else if (group->span) {
+            const struct span *span = &builder->spans[group->span];
+            struct reach reach = { -group->top, group->bottom };
+            uint32_t outer;
+            group->baseline = align_across(builder, span->box, reach, &builder->spans[span->parent], &outer);
+            stretch_group(builder, outer, group->baseline, reach);
+        }
+    }
+    for (struct group *group = groups + 1; group < groups + count; group++) {
+        double excess = group->span ? 0 : larger((group->bottom - group->top) - (root->bottom - root->top), 0);
+        root->bottom += group->align == CSS_TOP ? excess : 0;
+        root->top -= group->align == CSS_TOP ? 0 : excess;
     }
     double height = larger(root->bottom - root->top, 0);
-    for (uint32_t i = 0; i < paragraph->groups.count; i++)
-        groups[i].baseline = groups[i].align == CSS_BOTTOM ? height - groups[i].bottom : -groups[i].top;
+    for (struct group *group = groups; group < groups + count; group++) {
+        if (group->span)
+            group->baseline += groups[builder->spans[builder->spans[group->span].parent].group].baseline;
+        else
+            group->baseline = group->align == CSS_BOTTOM ? height - group->bottom : -group->top;
+    }
     return height;
 }
 
@@ -467,7 +495,7 @@ double line_build(struct paragraph *paragraph, const struct line *line, const st
     paragraph->groups.count = paragraph->fragment_groups.count = 0;
     add_group(paragraph, CSS_BASELINE);
     add_runs(&builder);
-    double height = stack_groups(paragraph);
+    double height = stack_groups(&builder);
     height = builder.is_empty ? 0 : height;
     settle_fragments(&builder, top);
     place_out_of_flow(&builder, top, height);

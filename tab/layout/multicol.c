@@ -9,6 +9,7 @@ struct slice {
     double top, bottom;
     double margin; /* above it, which stays at the top of a column after a forced break */
     bool starts_column;
+    bool is_widow; /* a last line, which takes the one before it along to a new column */
     const struct box *spanner;
     struct point move;
 };
@@ -60,36 +61,30 @@ static bool can_cut(const struct box *box)
 
 static void add_slice(struct columns *columns, double top, double height, const struct box *spanner)
 {
-    struct slice slice = { top, top + height, 0, columns->has_pending_break, spanner };
+    struct slice slice = { top, top + height, 0, columns->has_pending_break, .spanner = spanner };
     g_array_append_val(columns->slices, slice);
     columns->has_pending_break = false;
 }
 
-/* Two lines stay together at each end of a paragraph. */
-static bool starts_slice(unsigned line, unsigned count)
+/* A paragraph's first two lines stay together. */
+static bool starts_slice(unsigned line)
 {
-    return line == 0 || (line >= 2 && line + 2 <= count);
-}
-
-static unsigned count_lines(const struct box *box)
-{
-    unsigned count = 0;
-    for (uint32_t i = 0; i < box->fragment_count; i++)
-        count += box->fragments[i].type == FRAGMENT_LINE;
-    return count;
+    return line != 1;
 }
 
 static void gather_lines(struct columns *columns, const struct box *box, double top)
 {
-    unsigned line = 0, count = count_lines(box);
+    unsigned line = 0;
     for (const struct box_fragment *fragment = box->fragments; fragment < box->fragments + box->fragment_count;
          fragment++) {
-        if (fragment->type == FRAGMENT_LINE && starts_slice(line++, count))
+        if (fragment->type == FRAGMENT_LINE && starts_slice(line++))
             add_slice(columns, top + fragment->rect.y, 0, NULL);
         struct slice *slice = &g_array_index(columns->slices, struct slice, columns->slices->len - 1);
         if (fragment->type == FRAGMENT_LINE || fragment->is_hidden)
             slice->bottom = larger(slice->bottom, top + fragment->rect.y + fragment->rect.height);
     }
+    if (line >= 4)
+        g_array_index(columns->slices, struct slice, columns->slices->len - 1).is_widow = true;
 }
 
 static void gather_slices(struct columns *columns, const struct box *parent, double top)
@@ -131,6 +126,8 @@ static double fill(const struct columns *columns, const struct row *row, double 
     for (struct slice *slice = row->first; slice < row->end; slice++) {
         if (slice > row->first && (slice->starts_column || slice->bottom - top > height)) {
             next_height = slice->starts_column ? next_height : smaller(next_height, slice->bottom - top);
+            if (slice->is_widow && slice[-1].top > top && slice->bottom - slice[-1].top <= height)
+                slice--;
             top = slice->top - (slice->starts_column ? slice->margin : 0);
             column++;
         }
@@ -202,10 +199,10 @@ static void move_strays(const struct columns *columns, struct box *parent, unsig
 
 static void move_lines(struct columns *columns, struct box *box, struct point origin)
 {
-    unsigned line = 0, count = count_lines(box);
+    unsigned line = 0;
     for (uint32_t i = 0; i < box->fragment_count; i++) {
         struct box_fragment *fragment = &box->fragments[i];
-        columns->next += fragment->type == FRAGMENT_LINE && starts_slice(line++, count);
+        columns->next += fragment->type == FRAGMENT_LINE && starts_slice(line++);
         struct point move = move_at(columns, columns->next - 1, origin);
         fragment->rect.x += move.x;
         fragment->rect.y += move.y;

@@ -264,6 +264,8 @@ static void cut(struct paragraph *paragraph)
         *piece = *item;
         piece->can_break_before = can_break;
         piece->level = level_at(paragraph, item->offset - (item->type == PIECE_CLOSE && item->offset));
+        if (item->type == PIECE_OUT_OF_FLOW)
+            piece->level = MIN(piece->level, item->offset ? level_at(paragraph, item->offset - 1) : paragraph->is_rtl);
         if (item->type == PIECE_BULLET)
             piece->width = bullet_width(item->box);
     }

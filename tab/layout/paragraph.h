@@ -69,11 +69,13 @@ struct run {
     uint32_t gaps; /* the spaces that justification may widen */
 };
 
-/* Boxes that are aligned with each other: all of a line, but for those aligned with its top or its bottom. */
+/* Boxes whose places are known relative to each other. Group 0 is the line's own; the others are aligned as wholes,
+ * with the line's top or bottom or with an inline box. */
 struct group {
     double top, bottom; /* from its baseline */
     double baseline;    /* from the top of the line */
     css_keyword align;
+    uint32_t span; /* whose content it is, if it is aligned with that span's parent */
 };
 
 struct paragraph {

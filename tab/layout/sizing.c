@@ -61,6 +61,10 @@ static struct widths resolved_content_widths(struct box *box, const struct const
     if (!is_definite(height))
         height = box_resolve_height(box, box->style->size->height, constraints->percent_height);
     struct widths widths = box_content_widths(box, is_definite(height) ? height - box_frame_y(box) : AUTO);
+    if (is_definite(height) && box->type != BOX_REPLACED && box_aspect_ratio(box)) {
+        double width = box_width_from_ratio(box, height);
+        return (struct widths){ larger(width, widths.min), larger(width, widths.min) };
+    }
     double extra = edges_x(box->padding) - edges_x(box_padding_for(box, 0));
     return (struct widths){ widths.min + extra, widths.max + extra };
 }
@@ -217,19 +221,10 @@ static double inherited_percent_height(const struct box *box, const struct const
 {
     if (box->type != BOX_BLOCK || box->is_out_of_flow || box->is_flex_or_grid_item)
         return AUTO;
+    if (fills_viewport(box))
+        return larger(viewport_filling_height(box) - box_frame_y(box), 0);
     bool passes = box->role == ROLE_ANONYMOUS || box->tree->quirks_mode == QUIRKS_FULL;
     return passes ? constraints->percent_height : AUTO;
-}
-
-/* The ratio gives a height, which content may still stretch. */
-static double apply_ratio(struct box *box, struct sizing *sizing)
-{
-    double height = clamp_size(box_height_from_ratio(box, sizing->width), sizing->min_height, sizing->max_height);
-    if (css_length_is_auto(box->style->size->min_height) && !box->is_scroll_container && !box->holds_percent_height)
-        sizing->min_height = height;
-    else
-        sizing->height = height;
-    return height;
 }
 
 struct sizing box_resolve_sizing(struct box *box, const struct constraints *constraints)
@@ -254,12 +249,16 @@ struct sizing box_resolve_sizing(struct box *box, const struct constraints *cons
     }
     struct sizing sizing = { width, height, limits.min, limits.max, AUTO, constraints->content_offset };
     double basis = constraints->height_is_indefinite ? AUTO : height;
-    if (!is_definite(height) && box_aspect_ratio(box))
-        basis = apply_ratio(box, &sizing);
-    else if (!is_definite(height) && fills_viewport(box))
+    if (is_definite(height)) {
+        sizing.min_height = sizing.max_height = height;
+    } else if (box_aspect_ratio(box)) {
+        /* The ratio gives a height, which content may still stretch. */
+        sizing.height = sizing.min_height = basis = clamp_to(box_height_from_ratio(box, width), limits);
+        if (!css_length_is_auto(size->min_height) || box->is_scroll_container)
+            sizing.max_height = basis;
+    } else if (fills_viewport(box)) {
         sizing.min_height = clamp_to(larger(viewport_filling_height(box), 0), limits);
-    if (is_definite(sizing.height))
-        sizing.min_height = sizing.max_height = sizing.height;
+    }
     if (box->holds_percent_height)
         sizing.percent_height =
             is_definite(basis) ? larger(basis - box_frame_y(box), 0) : inherited_percent_height(box, constraints);

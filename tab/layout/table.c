@@ -219,9 +219,10 @@ static double place_captions(struct box *table, const struct area *area, css_key
         struct constraints constraints = constraints_within(table->rect.width, AUTO);
         box_resolve_edges(box, table->rect.width);
         box_layout(box, &constraints);
-        align_by_auto_margins(box, CSS_SIDE_LEFT,
-                              larger(table->rect.width - box->rect.width - edges_x(box->margin), 0));
-        box_place(box, table, area, box->margin.left, y + box->margin.top);
+        double room = table->rect.width - box->rect.width - edges_x(box->margin);
+        bool is_aligned = align_by_auto_margins(box, CSS_SIDE_LEFT, larger(room, 0));
+        box_place(box, table, area, box->margin.left + (!is_aligned && box_is_rtl(table) ? room : 0),
+                  y + box->margin.top);
         y += box->rect.height + edges_y(box->margin);
     }
     return y;

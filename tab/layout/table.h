@@ -23,8 +23,9 @@ struct table_row {
 struct table_column {
     struct box *box; /* a <col> or a <colgroup>, or NULL */
     double min, max, percent;
-    bool is_constrained; /* by a length */
-    bool is_used;        /* an unused one takes neither room nor spacing */
+    bool is_constrained;  /* by a length */
+    bool is_used;         /* an unused one takes neither room nor spacing */
+    double percent_frame; /* border and padding, which a fixed table adds to a percentage */
     double x, width;
 };
 

@@ -186,9 +186,16 @@ static void measure_by_first_row(struct table *table)
         for (unsigned i = 0; i < cell->column_span; i++) {
             struct table_column *column = &table->columns[cell->column + i];
             if (!column->is_constrained && !column->percent)
-                *column = (struct table_column){
-                    column->box, 0, snap(width), measure.percent / cell->column_span, measure.is_constrained, true
-                };
+                *column = (struct table_column){ column->box,
+                                                 0,
+                                                 snap(width),
+                                                 measure.percent / cell->column_span,
+                                                 measure.is_constrained,
+                                                 true,
+                                                 cell->column_span == 1
+                                                     ? outer_width(cell->box, (struct css_length){ 0 }, 0) *
+                                                           (cell->box->style->box->box_sizing == CSS_CONTENT_BOX)
+                                                     : 0 };
         }
     }
 }
@@ -263,7 +270,7 @@ static void distribute_fixed(struct table *table, double target)
     struct table_column *end = table->columns + table->column_count;
     double lengths = 0, percents = 0, automatic = 0;
     for (struct table_column *column = table->columns; column < end; column++) {
-        column->width = column->percent ? target * column->percent / 100 : column->max;
+        column->width = column->percent ? target * column->percent / 100 + column->percent_frame : column->max;
         *(column->percent ? &percents : &lengths) += column->width;
         automatic += !column->percent && !column->is_constrained;
     }

@@ -132,6 +132,8 @@ struct table *table_of(struct box *box)
     else
         table->spacing = (struct point){ floor(larger(snap(box->style->inherited->border_spacing_x), 0)),
                                          floor(larger(snap(box->style->inherited->border_spacing_y), 0)) };
+    if (!table->column_count)
+        table->spacing = (struct point){ 0, 0 };
     return table;
 }
 

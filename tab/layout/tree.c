@@ -210,8 +210,11 @@ static void restyle(struct box *box, const struct css_style *style, bool affects
         if (box_has_state(above))
             above->state->has_overflow = false;
     }
+    bool took_width_from_height = box_takes_width_from_height(box);
     box_set_style(box, style);
     box_classify(box);
+    if (took_width_from_height != box_takes_width_from_height(box))
+        box_mark_for_children(box);
 }
 
 static void enter_top_layer(struct layout_tree *tree, struct element *element)

@@ -3,6 +3,7 @@
 #include "tab/css/engine.h"
 #include "tab/css/sheet.h"
 #include "tab/dom/document.h"
+#include "tab/html/forms/control.h"
 #include "tab/html/parser.h"
 #include "tab/html/serialize.h"
 #include "tab/layout/layout.h"
@@ -55,6 +56,7 @@ static struct shim_layout *adopt(struct document *document, struct css_media med
 struct shim_layout *shim_layout_new(const char *html)
 {
     struct document *document = document_new(DOCUMENT_HTML, NULL);
+    forms_observe_document(document);
     html_parse_document(document, str_from(html), &parser_options);
     return adopt(document, (struct css_media){ 800, 600, 800, 600, 1 });
 }
