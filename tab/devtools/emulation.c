@@ -1,6 +1,6 @@
 /* The Emulation domain. What it sets belongs to the tab, and outlasts the session that set it. */
 #include "tab/devtools/devtools.h"
-#include "tab/net/net.h"
+#include "tab/devtools/network.h"
 #include "tab/web/page/page.h"
 
 #include <math.h>
@@ -80,18 +80,6 @@ static void set_media(struct devtools_call *call)
         page_set_media(call->page, &media);
 }
 
-static void set_user_agent(struct devtools_call *call)
-{
-    g_autofree char *agent = json_as_text(devtools_require(call, "userAgent", JSON_KIND_STRING));
-    g_autofree char *languages = json_as_text(json_get(call->params, "acceptLanguage"));
-    if (!agent)
-        return;
-    if (strpbrk(agent, "\r\n") || (languages && strpbrk(languages, "\r\n")))
-        devtools_fail(call, "Invalid characters found in userAgent or acceptLanguage");
-    else
-        net_set_user_agent(call->page->net, *agent ? agent : NULL, languages);
-}
-
 static uint32_t channel(struct json colour, const char *name)
 {
     return (uint32_t)CLAMP(json_as_int(json_get(colour, name), 0), 0, 255);
@@ -116,7 +104,7 @@ static const struct devtools_method methods[] = {
     { "clearDeviceMetricsOverride", clear_device_metrics },
     { "setTouchEmulationEnabled", set_touch },
     { "setEmulatedMedia", set_media },
-    { "setUserAgentOverride", set_user_agent },
+    { "setUserAgentOverride", network_set_user_agent },
     { "setDefaultBackgroundColorOverride", set_backdrop },
     { "setScriptExecutionDisabled", set_scripts_disabled },
     { "setFocusEmulationEnabled", devtools_accept }, /* every page has the focus */

@@ -31,12 +31,13 @@ static void fill_ring(struct display_list *list, const struct border *border, do
 /* Chromium's darker and lighter tones, for the styles that look carved. */
 static struct css_color shaded(struct css_color colour, bool dark)
 {
+    if (colour.r + colour.g + colour.b == 0) /* as on a button with a background of its own */
+        return dark ? (struct css_color){ 0x54, 0x54, 0x54, colour.a }
+                    : (struct css_color){ 0xa8, 0xa8, 0xa8, colour.a };
     double brightest = MAX(colour.r, MAX(colour.g, colour.b)) / 255.0;
     bool is_near_black = brightest < 0.13;
     if (!dark && !is_near_black)
         return colour;
-    if (brightest == 0)
-        return dark ? colour : (struct css_color){ 0x54, 0x54, 0x54, colour.a };
     double factor = (dark ? fmax(brightest - 0.33, 0) : fmin(brightest + 0.33, 1)) / brightest;
     return (struct css_color){ (uint8_t)(colour.r * factor), (uint8_t)(colour.g * factor), (uint8_t)(colour.b * factor),
                                colour.a };

@@ -130,7 +130,7 @@ static struct rounded_rect clip_property_shape(const struct box *box, struct poi
 
 static struct place place_of(struct walk *walk, struct box *box)
 {
-    struct place place = box->is_fixed ? walk->viewport : walk->insides[box->container->depth];
+    struct place place = box_is_pinned(box) ? walk->viewport : walk->insides[box->container->depth];
     struct point shift = box->is_sticky ? box_sticky_offset(box) : (struct point){ 0, 0 };
     place.origin.x += box->rect.x + shift.x;
     place.origin.y += box->rect.y + shift.y;

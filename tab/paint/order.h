@@ -47,6 +47,12 @@ void paint_order_init(struct paint_order *order, struct box *viewport, struct po
                       double margin);
 void paint_order_fini(struct paint_order *order);
 
+/* Whether it stays put when the document scrolls: a transformed ancestor takes a fixed box along. */
+static inline bool box_is_pinned(const struct box *box)
+{
+    return box->is_fixed && box->container->role == ROLE_VIEWPORT;
+}
+
 /* A border box at `rect`, on whole pixels, with the style's radii. */
 struct rounded_rect border_shape(const struct css_style *style, struct rect rect);
 /* Its border box, where that is at `origin`. */

@@ -6,17 +6,27 @@
 
 enum { MAX_ANCESTORS = 96, LENGTH_STEPS = 32 };
 
+/* As opposed to a definition, a description or something unknown. */
+static bool is_drawn_in_place(atom name)
+{
+    static const atom names[] = { ATOM_g,        ATOM_path,    ATOM_rect, ATOM_circle, ATOM_ellipse,      ATOM_line,
+                                  ATOM_polyline, ATOM_polygon, ATOM_text, ATOM_tspan,  ATOM_textPath,     ATOM_use,
+                                  ATOM_image,    ATOM_a,       ATOM_svg,  ATOM_switch, ATOM_foreignObject };
+    size_t i = 0;
+    while (i < G_N_ELEMENTS(names) && names[i] != name)
+        i++;
+    return i < G_N_ELEMENTS(names);
+}
+
 struct box *svg_owner_box(const struct element *element)
 {
-    if (element->ns != ATOM_NS_SVG || element->node.box || !element->style ||
-        ((const struct css_style *)element->style)->box->display == CSS_NONE)
-        return NULL;
-    for (int depth = 1; depth < MAX_ANCESTORS; depth++) {
-        element = node_parent_element(&element->node);
-        if (!element || element->ns != ATOM_NS_SVG)
+    for (int depth = 0; depth < MAX_ANCESTORS && element; depth++, element = node_parent_element(&element->node)) {
+        const struct css_style *style = element->style;
+        if (element->ns != ATOM_NS_SVG || !is_drawn_in_place(element->name) || !style ||
+            style->box->display == CSS_NONE)
             break;
         if (element->node.box)
-            return element->name == ATOM_svg ? element->node.box : NULL;
+            return depth > 0 && element->name == ATOM_svg ? element->node.box : NULL;
     }
     return NULL;
 }

@@ -70,6 +70,8 @@ static void paint_line(struct painter *painter, struct rect rect, css_keyword st
         paint_wave(painter, rect, colour);
         return;
     }
+    if (style == CSS_DOTTED || style == CSS_DASHED)
+        rect.height = fmax(rect.height, 2);
     paint_rule(painter, rect, style == CSS_DOUBLE ? CSS_SOLID : style, colour);
     if (style == CSS_DOUBLE)
         display_fill_rect(painter->list, rect_moved(rect, (struct point){ 0, rect.height + 1 }), colour);

@@ -164,7 +164,7 @@ struct face *chain_primary_face(struct chain *chain)
             chain->primary = link_face(chain, link, false);
     }
     if (!chain->primary)
-        chain->primary = fallback_face(chain, installed_font_for('a', false, &chain->description), false);
+        chain->primary = fallback_face(chain, installed_font_for('a', false), false);
     return chain->primary;
 }
 
@@ -178,7 +178,7 @@ struct face *chain_face_for(struct chain *chain, gunichar character, enum presen
             (presentation != PRESENT_EMOJI_BY_REQUEST || face->has_colour))
             return face;
     }
-    struct installed_font *font = installed_font_for(character, presentation != PRESENT_TEXT, &chain->description);
+    struct installed_font *font = installed_font_for(character, presentation != PRESENT_TEXT);
     return font ? fallback_face(chain, font, shrunk) : chain_primary_face(chain);
 }
 

@@ -124,7 +124,7 @@ void face_get_metrics(const struct face *face, float size, struct font_metrics *
         .cap_height = declared(face, HB_OT_METRICS_TAG_CAP_HEIGHT, scale, 0),
         .zero_width = advance_of(face, '0', scale, size / 2),
         .space_width = advance_of(face, ' ', scale, size / 4),
-        .average_width = average > 0 ? average : advance_of(face, 'x', scale, size / 2),
+        .average_width = average > 0 ? fmaxf(average, roundf(average)) : advance_of(face, 'x', scale, size / 2),
         .max_width = roundf((table_int16(face, head, HEAD_X_MAX) - table_int16(face, head, HEAD_X_MIN)) * scale),
         .underline_offset = -declared(face, HB_OT_METRICS_TAG_UNDERLINE_OFFSET, scale, -size / 10),
         .underline_thickness = declared(face, HB_OT_METRICS_TAG_UNDERLINE_SIZE, scale, size / 16),

@@ -192,8 +192,9 @@ struct installed_font *installed_font_named(const char *name)
     return NULL;
 }
 
-static struct installed_font *first_family_with(gunichar character, bool colour, const struct font_description *wanted)
+static struct installed_font *first_family_with(gunichar character, bool colour)
 {
+    static const struct font_description regular = { .weight = 400, .stretch = 100 };
     const struct catalogue *catalogue = catalogue_get();
     struct installed_font *best = NULL;
     for (int i = 0; i < catalogue->count; i++) {
@@ -201,15 +202,15 @@ static struct installed_font *first_family_with(gunichar character, bool colour,
         if (best && strcmp(best->family, font->family) != 0)
             break;
         if (font->has_colour == colour && FcCharSetHasChar(font->characters, character))
-            best = better(best, font, wanted);
+            best = better(best, font, &regular);
     }
     return best;
 }
 
-struct installed_font *installed_font_for(gunichar character, bool emoji, const struct font_description *wanted)
+struct installed_font *installed_font_for(gunichar character, bool emoji)
 {
-    struct installed_font *font = first_family_with(character, emoji, wanted);
-    return font ? font : first_family_with(character, !emoji, wanted);
+    struct installed_font *font = first_family_with(character, emoji);
+    return font ? font : first_family_with(character, !emoji);
 }
 
 struct face_range installed_font_range(const struct installed_font *font)

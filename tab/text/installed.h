@@ -14,8 +14,9 @@ struct installed_font *installed_font_find(struct str family, bool is_generic, c
 /* By its full or PostScript name, for local(). */
 struct installed_font *installed_font_named(const char *name);
 
-/* A fallback that has the character, or NULL. `emoji` says whether to look at colour fonts first or last. */
-struct installed_font *installed_font_for(gunichar character, bool emoji, const struct font_description *wanted);
+/* A fallback that has the character, or NULL. `emoji` says whether to look at colour fonts first or last.
+ * It is always a regular face: Chromium fakes a fallback's bold and italic, and widths must agree. */
+struct installed_font *installed_font_for(gunichar character, bool emoji);
 
 struct face_range installed_font_range(const struct installed_font *font);
 hb_font_t *installed_font_open(struct installed_font *font); /* borrowed; empty if the file can't be read */

@@ -25,8 +25,6 @@ const FontHandle = require('FontHandle');
 const EventTarget = require('EventTarget');
 /** @type {typeof globalThis.Event} */
 const Event = require('Event');
-/** @type {typeof globalThis.DOMException} */
-const DOMException = require('DOMException');
 
 const INTERNAL = Symbol();
 const DEFAULTS = {

@@ -1,9 +1,6 @@
 // DOMPoint and DOMMatrix: https://drafts.fxtf.org/geometry/
 'use strict';
 
-/** @type {typeof globalThis.DOMException} */
-const DOMException = require('DOMException');
-
 const AXES = ['x', 'y', 'z', 'w'];
 const INDICES = [...Array(16).keys()];
 /** Matrices are 16 numbers, column by column. */

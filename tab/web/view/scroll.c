@@ -1,6 +1,7 @@
 /* https://drafts.csswg.org/cssom-view/#scrolling. Departs: a smooth scroll arrives at once. */
 #include "tab/web/view/scroll.h"
 
+#include "tab/paint/order.h"
 #include "tab/paint/svg.h"
 #include "tab/web/events/event.h"
 #include "tab/web/view/state.h"
@@ -98,7 +99,7 @@ void scroll_into_view(struct element *element, enum scroll_align block, enum scr
     target = rect_inset_by_lengths(target, ((const struct css_style *)element->style)->rare->scroll_margin, -1);
     box = box ? box : svg_owner_box(element);
     for (const struct frame *frame = window->frame; box; frame = frame->parent) {
-        for (; box->container && !box->is_fixed; box = box->container) {
+        for (; box->container && !box_is_pinned(box); box = box->container) {
             if (box->container->is_scroll_container || box->container->role == ROLE_VIEWPORT)
                 target = reveal_in(box->container, target, block, inline_axis);
         }
