@@ -31,7 +31,7 @@ struct browser *browser_new(const struct options *options, enum browser_use use,
     event_set_log_callback(on_libevent_log);
     struct browser *browser = g_new0(struct browser, 1);
     browser->base = event_base_new();
-    if (browser->base)
+    if (browser->base && event_base_priority_init(browser->base, BROWSER_PRIORITY_COUNT) == 0)
         browser->launcher = launcher_new(browser->base, use == BROWSER_MANY_TABS, error);
     else
         g_set_error(error, TABLOOP_ERROR, TABLOOP_ERROR_CRASH, "cannot start: too many open files");

@@ -8,6 +8,9 @@
 struct browser;
 struct event_base;
 
+/* Of events; the second is the default. What the launcher says of a tab is heard before what the tab does. */
+enum { BROWSER_PRIORITY_LAUNCHER, BROWSER_PRIORITY_USUAL, BROWSER_PRIORITY_COUNT };
+
 enum browser_use {
     BROWSER_FEW_TABS,  /* each tab sets up only what it turns out to need */
     BROWSER_MANY_TABS, /* the launcher warms everything first, and tabs share it */

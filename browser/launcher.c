@@ -1,6 +1,7 @@
 #include "browser/launcher.h"
 
 #include "base/error.h"
+#include "browser/browser.h"
 #include "browser/launcher_process.h"
 #include "tab/tab.h"
 
@@ -128,6 +129,7 @@ static struct starter *starter_new(struct launcher *launcher, int socket)
     starter->socket = socket;
     starter->running = g_hash_table_new(NULL, NULL);
     starter->readable = event_new(launcher->base, socket, EV_READ | EV_PERSIST, on_report, starter);
+    event_priority_set(starter->readable, BROWSER_PRIORITY_LAUNCHER);
     event_add(starter->readable, NULL);
     return starter;
 }

@@ -137,6 +137,8 @@ static void run_own_tab(void *data)
 static _Noreturn void become_tab(struct process *process, const struct launch_packet *request, int fd, int parent)
 {
     become_child("tabloop-tab", parent);
+    /* It says so itself, so that the browser process knows it before anything that it does. */
+    launch_packet_send(process->socket, &(struct launch_packet){ LAUNCH_STARTED, request->id, getpid() }, -1, 0);
     close(process->socket);
     close(process->signals);
     signal(SIGTERM, SIG_DFL);
@@ -181,8 +183,9 @@ static void launch(struct process *process, const struct launch_packet *request,
     int self = getpid(), pid = fork();
     if (pid == 0)
         become_tab(process, request, fd, self);
-    report(process, pid < 0 ? LAUNCH_FAILED : LAUNCH_STARTED, request->id, pid < 0 ? errno : pid);
-    if (pid > 0)
+    if (pid < 0)
+        report(process, LAUNCH_FAILED, request->id, errno);
+    else
         g_hash_table_insert(process->ids, GINT_TO_POINTER(pid), GUINT_TO_POINTER(request->id));
     close(fd);
 }

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "browser/command.h"
+#include "browser/explain/hints.h"
 #include "browser/output.h"
 #include "browser/screenshot.h"
 #include "browser/visit.h"
@@ -24,6 +25,7 @@ struct job {
     struct visit *visit;
     size_t step;
     int status;
+    const char *hint; /* for the first error that has one */
     bool is_done;
     GQueue unwritten; /* of pieces */
     size_t unwritten_bytes;
@@ -90,6 +92,8 @@ static bool prints_result(const struct options *options)
 
 static void finish(struct job *job, const GError *error)
 {
+    if (job->hint)
+        note(job, job->hint);
     if (error) {
         note(job, error->message);
         job->status = error->code;
@@ -103,6 +107,8 @@ static void finish(struct job *job, const GError *error)
 static void on_output(void *data, struct str text, bool is_error)
 {
     struct job *job = data;
+    if (is_error && !job->hint)
+        job->hint = hint_for_error(job->run->options, job->target, text);
     print(job, is_error || prints_result(job->run->options) ? stderr : stdout, text);
     if (job->unwritten_bytes > LIMIT_MESSAGE_MIB * MIB) {
         g_autoptr(GError) error =
@@ -129,8 +135,10 @@ static char *path_for(const struct job *job, const char *path)
 
 static bool ask_load(struct job *job, const struct options *options)
 {
+    g_autoptr(GString) members = g_string_new(NULL);
+    json_put_bool(members, "samples", true);
     if (options->trace)
-        visit_call(job->visit, "Recorder.start", NULL, NULL, NULL);
+        visit_call(job->visit, "Recorder.start", members, NULL, NULL);
     visit_load(job->visit, on_reply, job);
     return true;
 }

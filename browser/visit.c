@@ -161,6 +161,8 @@ void visit_load(struct visit *visit, ipc_handler *on_reply, void *data)
     visit_put_steps(members, NULL, options);
     if (visit->target->kind != TARGET_SCRIPT || options->given & OPT(settle))
         json_put_double(members, "settleSeconds", options->settle);
+    if (visit->setup.quiet_seconds > 0)
+        json_put_double(members, "quietSeconds", visit->setup.quiet_seconds);
     target_put(members, visit->target);
     tab_expect_navigation(visit->tab, visit->target->url, visit->target->root);
     visit_call(visit, "Tabloop.drive", members, on_reply, data);

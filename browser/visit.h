@@ -22,6 +22,8 @@ struct visit_setup {
     const GString *config;
     /* Cookies, storage and cache to share with other visits. NULL gives the visit its own, from --storage-state. */
     struct context *context;
+    /* Above 0, a busy page is also at rest after this long without a request or a long task. */
+    double quiet_seconds;
     /* One console call or uncaught error; `is_error` is for what belongs on stderr. NULL drops them. */
     void (*on_console)(void *data, struct str text, bool is_error);
     /* The same as it would be written: with line feeds, which process.stdout.write() may leave out. */

@@ -8,6 +8,7 @@
 #include "tab/text/font.h"
 #include "tab/trace/trace.h"
 #include "tab/web/page/page.h"
+#include "tab/web/view/display.h"
 
 #include <event2/event.h>
 #include <event2/thread.h>
@@ -78,6 +79,8 @@ static bool make_page(struct tab *tab, struct devtools_host *host, GError **erro
     };
     host->page = page_new(&options, error);
     host->loop = host->page ? host->page->loop : NULL;
+    if (host->page && options.media.is_touch)
+        display_set_size(host->page, options.media.width, options.media.height, true);
     return host->page;
 }
 

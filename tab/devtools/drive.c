@@ -4,11 +4,13 @@
  *   url, name                  what to load, and what to call it in an error
  *   path, source, isModule     if that is a script
  *   steps                      [ { click | type | waitFor: SELECTOR, text } ]
- *   settleSeconds              how long a busy page may keep the reply waiting */
+ *   settleSeconds              how long a busy page may keep the reply waiting
+ *   quietSeconds               a busy page is also at rest after this long without a request or a long task */
 #include "base/error.h"
 #include "tab/css/selector.h"
 #include "tab/devtools/host.h"
 #include "tab/node/node.h"
+#include "tab/trace/trace.h"
 
 #include "tab/web/page/navigation.h"
 #include "tab/web/view/geometry.h"
@@ -28,8 +30,9 @@ struct drive {
     struct page *page;
     struct json steps, step;               /* the next one; absent after the last */
     uint64_t first_navigation, navigation; /* the second is the main frame's under way, or 0 */
-    bool has_announced_step;
+    bool has_announced_step, has_rested;
     int64_t resting_since_us; /* the last load or step */
+    int64_t long_task_ended_us;
     int uncaught_errors;
     struct queued_task *check;
     bool is_idle;
@@ -57,8 +60,16 @@ G_GNUC_PRINTF(3, 4) static void fail(struct drive *drive, int status, const char
     finish(drive);
 }
 
+static void end_rest(struct drive *drive)
+{
+    if (!drive->has_rested)
+        trace_record(&(struct trace_event){ TRACE_MILESTONE, .label = "rest" });
+    drive->has_rested = true;
+}
+
 static void succeed(struct drive *drive)
 {
+    end_rest(drive);
     struct window *window = drive->page->main_frame->window;
     GString *out = drive->call->result;
     g_autofree char *title = document_title(window->document);
@@ -105,7 +116,7 @@ static void check_after(struct drive *drive, int64_t delay_us)
 static void begin_rest(struct drive *drive)
 {
     drive->resting_since_us = now_us(drive);
-    drive->is_idle = false;
+    drive->is_idle = drive->has_rested = false;
     check_after(drive, POLL_US);
 }
 
@@ -157,6 +168,8 @@ static const char *try_step(struct drive *drive)
     if (json_get(drive->step, "click").data) {
         if (!find_centre(element, &drive->page->media, &x, &y))
             return "a visible element";
+        g_autofree char *selector = json_as_text(step_selector(drive->step));
+        trace_record(&(struct trace_event){ TRACE_MILESTONE, .label = "click", .text = str_from(selector) });
         input_click_at(drive->page, x, y);
     } else if (json_get(drive->step, "type").data) {
         g_autoptr(GString) text = json_as_gstring(json_get(drive->step, "text"));
@@ -169,6 +182,7 @@ static const char *try_step(struct drive *drive)
 
 static void advance(struct drive *drive)
 {
+    end_rest(drive);
     const char *missing = try_step(drive);
     if (!missing) {
         if (drive->has_announced_step)
@@ -196,14 +210,37 @@ static bool has_loaded(const struct drive *drive)
     return !drive->navigation && (window->is_initial || window->milestones_us[MILESTONE_LOAD]);
 }
 
+static double param_us(const struct drive *drive, const char *name)
+{
+    return json_as_double(json_get(drive->call->params, name), INFINITY) * G_USEC_PER_SEC;
+}
+
+/* For how long there has been no request, no long task and no step. */
+static int64_t quiet_us(const struct drive *drive)
+{
+    int64_t quiet = now_us(drive) - MAX(drive->resting_since_us, drive->long_task_ended_us);
+    for (struct frame *frame = drive->page->main_frame; frame; frame = frame_following(frame)) {
+        int64_t frame_quiet = frame->navigation ? 0 : fetch_group_quiet_us(frame->window->global.fetch, 0);
+        quiet = MIN(quiet, frame_quiet);
+    }
+    return MAX(quiet, 0);
+}
+
+/* How much longer a busy page is given. */
+static double patience_left_us(const struct drive *drive)
+{
+    double patience_us = param_us(drive, "settleSeconds"), wanted_quiet_us = param_us(drive, "quietSeconds");
+    if (drive->step.data && !isfinite(wanted_quiet_us))
+        patience_us = json_get(drive->step, "waitFor").data ? 0 : fmin(patience_us, STEP_PAUSE_US);
+    return fmin(patience_us - (double)(now_us(drive) - drive->resting_since_us),
+                wanted_quiet_us - (double)quiet_us(drive));
+}
+
 static void check(void *data)
 {
     struct drive *drive = data;
     drive->check = NULL;
-    bool is_needed_at_once = json_get(drive->step, "waitFor").data;
-    double settle_us = json_as_double(json_get(drive->call->params, "settleSeconds"), INFINITY) * G_USEC_PER_SEC;
-    double patience_us = is_needed_at_once ? 0 : drive->step.data ? fmin(settle_us, STEP_PAUSE_US) : settle_us;
-    double left_us = drive->is_idle ? 0 : patience_us - (double)(now_us(drive) - drive->resting_since_us);
+    double left_us = drive->is_idle || drive->has_rested ? 0 : patience_left_us(drive);
     if (!drive->is_idle && !has_loaded(drive))
         return;
     if (left_us > 0 && isfinite(left_us))
@@ -223,13 +260,25 @@ static void on_navigation_started(void *data, struct frame *frame, uint64_t navi
         ((struct drive *)data)->navigation = navigation;
 }
 
+static void fail_to_load(struct drive *drive, const struct fetch_error *error)
+{
+    g_autofree char *name = json_as_text(json_get(drive->call->params, "name"));
+    fail(drive, error->is_limit ? TABLOOP_ERROR_CRASH : TABLOOP_ERROR_LOAD, "cannot load %s: %s", name, error->message);
+}
+
+static void on_body_failed(void *data, struct window *window, const struct fetch_error *error)
+{
+    struct drive *drive = data;
+    if (drive->first_navigation && window->navigation == drive->first_navigation &&
+        !g_str_equal(error->name, "net::ERR_ABORTED"))
+        fail_to_load(drive, error);
+}
+
 static void on_navigation_failed(void *data, struct frame *frame, uint64_t navigation, const struct fetch_error *error)
 {
     struct drive *drive = data;
     if (!frame->parent && navigation == drive->first_navigation) {
-        g_autofree char *name = json_as_text(json_get(drive->call->params, "name"));
-        fail(drive, error->is_limit ? TABLOOP_ERROR_CRASH : TABLOOP_ERROR_LOAD, "cannot load %s: %s", name,
-             error->message);
+        fail_to_load(drive, error);
     } else if (!frame->parent && navigation == drive->navigation) {
         drive->navigation = 0;
         begin_rest(drive);
@@ -252,6 +301,11 @@ static void on_error(void *data, const struct page_error *error)
     ((struct drive *)data)->uncaught_errors++;
 }
 
+static void on_long_task(void *data, int64_t start_us, int64_t end_us)
+{
+    ((struct drive *)data)->long_task_ended_us = now_us(data);
+}
+
 static void on_idle(void *data)
 {
     struct drive *drive = data;
@@ -265,8 +319,10 @@ static void on_idle(void *data)
 static const struct page_observer observer = {
     .navigation_started = on_navigation_started,
     .navigation_failed = on_navigation_failed,
+    .body_failed = on_body_failed,
     .milestone = on_milestone,
     .error = on_error,
+    .long_task = on_long_task,
     .idle = on_idle,
 };
 
