@@ -75,7 +75,7 @@ static const char *date_pattern(enum form_control_type type)
 
 double control_content_width(struct box *box)
 {
-    enum { PICKER_WIDTH = 40 };
+
     const struct font_metrics *metrics = font_metrics(box_font(box));
     double average = larger(metrics->average_width, round(metrics->average_width));
     double character = average + box->style->text->letter_spacing;
@@ -86,9 +86,11 @@ double control_content_width(struct box *box)
     if (box->control == FORM_CONTROL_FILE)
         return ceil(metrics->zero_width * FILE_NAME_COLUMNS);
     if (date_pattern(box->control))
-        return ceil(text_width(box_font(box), str_from(date_pattern(box->control)), NULL)) + PICKER_WIDTH;
+        return ceil(text_width(box_font(box), str_from(date_pattern(box->control)), NULL)) +
+               snap(metrics->size * (box->control == FORM_CONTROL_TIME ? 2.25 : 3));
     if (box->control == FORM_CONTROL_TEXTAREA)
-        return snap(ceil(character * form_control_columns(box_element(box)))) + SCROLLBAR_WIDTH;
+        return snap(ceil(character * form_control_columns(box_element(box)))) +
+               (box->style->box->overflow_y == CSS_HIDDEN ? 0 : SCROLLBAR_WIDTH);
     if (!form_control_is_text_field(box->control))
         return AUTO;
     double overhang = larger(round(metrics->max_width) - average, 0);
@@ -113,5 +115,7 @@ double control_content_height(struct box *box, double children_height)
         return snap(option_height(box) * form_control_rows(box_element(box)));
     if (box->control == FORM_CONTROL_DROP_DOWN && control_end_inset(box))
         return children_height + 2;
+    if (date_pattern(box->control)) /* the button of its picker */
+        return larger(children_height, snap(box->style->font->size * (box->control == FORM_CONTROL_TIME ? 1.5 : 1.3)));
     return box->control == FORM_CONTROL_FILE ? children_height + 6 : children_height;
 }

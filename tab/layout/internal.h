@@ -299,6 +299,7 @@ double grid_layout(struct box *box, const struct area *area);
 struct widths grid_widths(struct box *box, double height);
 double table_layout(struct box *box, const struct area *area);
 struct widths table_widths(struct box *box);
+double table_preferred_width(struct box *box); /* once its widths are known; it may pass their maximum */
 bool box_is_multicol(const struct box *box);
 double multicol_layout(struct box *box, const struct area *area);
 struct widths multicol_widths(const struct box *box, struct widths column);

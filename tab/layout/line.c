@@ -321,6 +321,8 @@ static void add_text(struct builder *builder, const struct run *run, struct span
     const struct group *group = &builder->paragraph->groups.items[0];
     if (piece->type != PIECE_BREAK || (isinf(group->top) && builder->paragraph->groups.count == 1))
         add_strut(builder, span);
+    if (!span->has_strut)
+        fragment->rect = (struct rect){ fragment->rect.x, fragment->rect.y + metrics->ascent };
     if (piece->fallback_ascent && box->style->text->line_height.kind == CSS_NORMAL)
         stretch_group(builder, span->group, span->baseline,
                       (struct reach){ piece->fallback_ascent, piece->fallback_descent });
@@ -338,8 +340,9 @@ static double atomic_baseline(const struct box *box)
     bool shows_text = is_button || (control_has_inner_text(box->control) && box->control != FORM_CONTROL_TEXTAREA);
     if (box->type == BOX_BLOCK && box->is_scroll_container && !shows_text)
         baseline = NO_BASELINE;
+    enum { SWATCH_INSET = 4 };
     if (isnan(baseline) && (is_button || box->control == FORM_CONTROL_COLOR))
-        return box->rect.height - box->border.bottom - box->padding.bottom;
+        return box->rect.height - box->border.bottom - box->padding.bottom - (is_button ? 0 : SWATCH_INSET);
     return isnan(baseline) ? box->rect.height + box->margin.bottom : baseline;
 }
 
@@ -515,7 +518,9 @@ void line_cover_block(struct paragraph *paragraph, const struct piece *piece, co
     struct point offset = paragraph->spans.items[piece->span].offset;
     box->rect.x += offset.x;
     box->rect.y += offset.y;
-    struct rect rect = { area->left + offset.x, box->rect.y, area->width, box->rect.height };
+    struct rect rect = { area->left + offset.x,
+                         box->rect.y - box_relative_offset(box, area->width, area->percent_height).y, area->width,
+                         box->rect.height };
     *vector_push(paragraph->fragments) =
         (struct box_fragment){ paragraph->block, { area->left, rect.y }, .type = FRAGMENT_LINE, .is_hidden = true };
     for (uint32_t i = piece->span; i; i = paragraph->spans.items[i].parent) {

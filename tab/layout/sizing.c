@@ -7,6 +7,12 @@ static bool is_table_track(const struct box *box)
     return box->type == BOX_TABLE_SECTION || box->type == BOX_TABLE_ROW || box->type == BOX_TABLE_COLUMN;
 }
 
+static bool has_no_frame(const struct box *box)
+{
+    bool is_mark = box->control == FORM_CONTROL_CHECKBOX || box->control == FORM_CONTROL_RADIO;
+    return is_table_track(box) || (is_mark && box->style->box->appearance != CSS_NONE);
+}
+
 static float edge_px(struct css_length length, double basis)
 {
     return length.kind == CSS_LENGTH && length.px == 0 ? 0 : (float)length_px(length, basis);
@@ -15,7 +21,7 @@ static float edge_px(struct css_length length, double basis)
 union edges box_padding_for(const struct box *box, double percent_width)
 {
     union edges padding = { 0 };
-    if (is_table_track(box) || (box->type == BOX_TABLE && box->has_collapsed_borders))
+    if (has_no_frame(box) || (box->type == BOX_TABLE && box->has_collapsed_borders))
         return padding;
     for (int side = 0; side < 4; side++)
         padding.side[side] = (float)larger(edge_px(box->style->space->padding[side], percent_width), 0);
@@ -27,7 +33,7 @@ union edges box_border_for(struct box *box)
     if (box->has_collapsed_borders)
         return box->type == BOX_TABLE ? table_collapsed_border(box) : box->border;
     union edges border = { 0 };
-    if (!is_table_track(box))
+    if (!has_no_frame(box))
         memcpy(border.side, box->style->border->width, sizeof border.side);
     return border;
 }
@@ -72,6 +78,8 @@ static struct widths resolved_content_widths(struct box *box, const struct const
 static double fit_content_width(struct box *box, const struct constraints *constraints)
 {
     struct widths widths = resolved_content_widths(box, constraints);
+    if (box->type == BOX_TABLE)
+        widths.max = larger(widths.max, table_preferred_width(box) + box_frame_x(box));
     return clamp_size(stretched_width(box, constraints), widths.min, widths.max);
 }
 

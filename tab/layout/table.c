@@ -76,8 +76,7 @@ static void measure_row(const struct table_layout *layout, struct table_row *row
     for (struct table_cell *cell = first; cell < end; cell++)
         measure_cell(layout, cell, row);
     for (const struct table_cell *cell = first; cell < end; cell++) {
-        if (cell->row_span == 1)
-            row->height = larger(row->height, needed_height(table, cell));
+        row->height = larger(row->height, cell->row_span == 1 ? needed_height(table, cell) : row->baseline);
     }
 }
 
@@ -87,11 +86,6 @@ static double rows_height(const struct table *table, unsigned first, unsigned co
     for (unsigned i = first; i < first + count; i++)
         height += table->rows[i].height;
     return height;
-}
-
-static bool is_in_body(const struct table_row *row)
-{
-    return row->box->parent->style->box->display == CSS_TABLE_ROW_GROUP;
 }
 
 /* Extra height goes to the first of these kinds of row that there is. */
@@ -113,17 +107,39 @@ static void grow_rows(struct table *table, unsigned first, unsigned count, doubl
 {
     struct table_row *start = table->rows + first, *end = start + count;
     double extra = wanted - rows_height(table, first, count);
-    bool only_body = false;
-    for (const struct table_row *row = start; extra > 0 && !is_for_cell && row < end; row++)
-        only_body |= is_in_body(row);
     for (int kind = 0; extra > 0 && kind <= 3; kind++) {
         double total = 0;
         for (const struct table_row *row = start; row < end; row++)
-            total += only_body && !is_in_body(row) ? 0 : growth_weight(row, kind, is_for_cell, row + 1 == end);
+            total += growth_weight(row, kind, is_for_cell, row + 1 == end);
         for (struct table_row *row = start; total > 0 && row < end; row++) {
-            double weight = only_body && !is_in_body(row) ? 0 : growth_weight(row, kind, is_for_cell, row + 1 == end);
+            double weight = growth_weight(row, kind, is_for_cell, row + 1 == end);
             double share = snap(extra * weight / total + 1e-6);
             row->height += share;
+            extra -= share;
+            total -= weight;
+        }
+    }
+}
+
+/* Bodies come before the header and the footer, and those with some height before those without. */
+static double section_weight(const struct table *table, const struct table_section *section, int kind)
+{
+    if (!section->row_count || (kind < 2 && !section->is_body))
+        return 0;
+    return kind % 2 ? 1 : rows_height(table, section->first_row, section->row_count);
+}
+
+static void grow_sections(struct table *table, double extra)
+{
+    const struct table_section *end = table->sections + table->section_count;
+    for (int kind = 0; extra > 0 && kind <= 3; kind++) {
+        double total = 0;
+        for (const struct table_section *section = table->sections; section < end; section++)
+            total += section_weight(table, section, kind);
+        for (const struct table_section *section = table->sections; total > 0 && section < end; section++) {
+            double weight = section_weight(table, section, kind), share = snap(extra * weight / total + 1e-6);
+            grow_rows(table, section->first_row, section->row_count,
+                      rows_height(table, section->first_row, section->row_count) + share, false);
             extra -= share;
             total -= weight;
         }
@@ -139,14 +155,12 @@ static void size_rows(const struct table_layout *layout)
         if (cell->row_span > 1)
             grow_rows(table, cell->row, cell->row_span, needed_height(table, cell), true);
     }
-    for (unsigned first = 0, end = 0; first < table->row_count; first = end) {
-        const struct box *section = table->rows[first].box->parent;
-        while (end < table->row_count && table->rows[end].box->parent == section)
-            end++;
-        if (section->style->size->height.kind == CSS_LENGTH)
-            grow_rows(table, first, end - first, snap(section->style->size->height.px), false);
+    for (const struct table_section *section = table->sections; section < table->sections + table->section_count;
+         section++) {
+        if (section->box->style->size->height.kind == CSS_LENGTH)
+            grow_rows(table, section->first_row, section->row_count, snap(section->box->style->size->height.px), false);
     }
-    grow_rows(table, 0, table->row_count, layout->area->min_height - 2 * table->spacing.y, false);
+    grow_sections(table, layout->area->min_height - 2 * table->spacing.y - rows_height(table, 0, table->row_count));
 }
 
 /* For a part that has no content of its own. */
@@ -179,8 +193,8 @@ static double place_sections(const struct table_layout *layout, double y)
     struct table *table = layout->table;
     struct table_row *row = table->rows;
     y += table->row_count ? table->spacing.y : 0;
-    for (unsigned i = 0; i < table->sections->len; i++) {
-        struct box *section = table->sections->pdata[i];
+    for (unsigned i = 0; i < table->section_count; i++) {
+        struct box *section = table->sections[i].box;
         double top = y;
         for (; row < table->rows + table->row_count && row->box->parent == section; row++) {
             row->y = y;

@@ -20,6 +20,12 @@ struct table_row {
     bool has_own_height;
 };
 
+struct table_section {
+    struct box *box;
+    unsigned first_row, row_count;
+    bool is_body;
+};
+
 struct table_column {
     struct box *box; /* a <col> or a <colgroup>, or NULL */
     double min, max, percent;
@@ -37,13 +43,14 @@ struct table_edge {
 
 struct table {
     struct box *box;
-    GPtrArray *sections; /* the header first and the footer last */
+    struct table_section *sections; /* the header first and the footer last */
     struct table_row *rows;
     struct table_cell *cells;
     struct table_column *columns;
-    unsigned row_count, cell_count, column_count;
+    unsigned section_count, row_count, cell_count, column_count;
     struct point spacing;
     struct rect grid_rect;
+    double preferred_width; /* at which its percentages hold */
 
     /* With collapsed borders: for each slot and one more each way, the edges above it and before it. */
     struct table_edge *across, *down;

@@ -125,12 +125,10 @@ void table_collapse_borders(struct table *table)
         offer_cell(table, &table->cells[i]);
     for (unsigned i = 0; i < table->row_count; i++)
         offer_box(table, table->rows[i].box, (struct block){ i, 0, 1, table->column_count });
-    for (unsigned first = 0, end = 0; first < table->row_count; first = end) {
-        const struct box *section = table->rows[first].box->parent;
-        while (end < table->row_count && table->rows[end].box->parent == section)
-            end++;
-        offer_box(table, section, (struct block){ first, 0, end - first, table->column_count });
-    }
+    for (const struct table_section *section = table->sections; section < table->sections + table->section_count;
+         section++)
+        offer_box(table, section->box,
+                  (struct block){ section->first_row, 0, section->row_count, table->column_count });
     offer_columns(table, table->box, 0);
     offer_box(table, table->box, all);
 

@@ -45,7 +45,8 @@ static void start_column(struct table_column *column, bool is_fixed)
     if (!box)
         return;
     struct css_length width = box->style->size->width;
-    if (css_length_is_auto(width) && box->parent->type == BOX_TABLE_COLUMN)
+    if (css_length_is_auto(width) && box->parent->type == BOX_TABLE_COLUMN &&
+        box->parent->style->size->width.kind == CSS_LENGTH)
         width = box->parent->style->size->width;
     column->percent = percent_of(width);
     column->is_constrained = width.kind == CSS_LENGTH;
@@ -216,7 +217,7 @@ static double measure_columns(struct table *table)
     return used ? (used + 1) * table->spacing.x : 0;
 }
 
-/* Percentages widen a table until they hold, unless it is itself sized by a cell, a flex or a grid container. */
+/* Percentages widen a table until they hold, but not a cell, a flex or a grid container around it. */
 static bool grows_for_percentages(const struct box *box)
 {
     for (box = box->parent; box; box = box->parent) {
@@ -235,7 +236,7 @@ static double width_for_percentages(const struct table *table)
         if (column->percent)
             width = larger(width, column->max * 100 / column->percent);
     }
-    if (!percent || !grows_for_percentages(table->box))
+    if (!percent)
         return 0;
     if (others > 0)
         width = larger(width, percent < 100 ? others * 100 / (100 - percent) : INFINITY);
@@ -252,9 +253,10 @@ struct widths table_widths(struct box *box)
         widths.min += is_fixed ? column->max : column->min;
         widths.max += column->max;
     }
-    if (!is_fixed)
-        widths.max = larger(widths.max, width_for_percentages(table) + spacing);
-    else if (css_length_has_percent(box->style->size->width))
+    table->preferred_width = is_fixed ? 0 : width_for_percentages(table) + spacing;
+    if (grows_for_percentages(box))
+        widths.max = larger(widths.max, table->preferred_width);
+    if (is_fixed && css_length_has_percent(box->style->size->width))
         widths.max = MAX_TABLE_WIDTH;
     double frame = edges_x(box_padding_for(box, 0)) + edges_x(box_border_for(box));
     for (struct box *child = box->first_child; child; child = child->next) {
@@ -262,6 +264,11 @@ struct widths table_widths(struct box *box)
         widths_include(&widths, (struct widths){ least, least });
     }
     return widths;
+}
+
+double table_preferred_width(struct box *box)
+{
+    return table_of(box)->preferred_width;
 }
 
 /* https://drafts.csswg.org/css-tables-3/#distributing-width-to-columns */

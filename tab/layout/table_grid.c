@@ -22,25 +22,39 @@ unsigned table_column_span(const struct box *column)
     return MIN(span, MAX_COLUMNS);
 }
 
+static unsigned count_children(const struct box *box)
+{
+    unsigned count = 0;
+    for (const struct box *child = box->first_child; child; child = child->next)
+        count++;
+    return count;
+}
+
+static struct box *first_with_display(const struct box *table, css_keyword display)
+{
+    struct box *child = table->first_child;
+    while (child && !(child->type == BOX_TABLE_SECTION && child->style->box->display == display))
+        child = child->next;
+    return child;
+}
+
+static void add_section(struct table *table, struct box *box, bool is_body)
+{
+    if (box)
+        table->sections[table->section_count++] = (struct table_section){ box, 0, count_children(box), is_body };
+}
+
 static void gather_sections(struct table *table)
 {
-    struct box *footer = NULL;
-    bool has_header = false;
+    struct box *header = first_with_display(table->box, CSS_TABLE_HEADER_GROUP);
+    struct box *footer = first_with_display(table->box, CSS_TABLE_FOOTER_GROUP);
+    table->sections = g_new(struct table_section, count_children(table->box));
+    add_section(table, header, false);
     for (struct box *child = table->box->first_child; child; child = child->next) {
-        css_keyword display = child->style->box->display;
-        if (child->type != BOX_TABLE_SECTION)
-            continue;
-        if (display == CSS_TABLE_FOOTER_GROUP && !footer) {
-            footer = child;
-        } else if (display == CSS_TABLE_HEADER_GROUP && !has_header) {
-            g_ptr_array_insert(table->sections, 0, child);
-            has_header = true;
-        } else {
-            g_ptr_array_add(table->sections, child);
-        }
+        if (child->type == BOX_TABLE_SECTION && child != header && child != footer)
+            add_section(table, child, true);
     }
-    if (footer)
-        g_ptr_array_add(table->sections, footer);
+    add_section(table, footer, false);
 }
 
 /* `busy_until` holds, for each column, the first row that no cell from above covers. */
@@ -69,23 +83,21 @@ static void add_row(struct table *table, struct box *row, unsigned rows_left, GA
     }
 }
 
-static unsigned count_children(const struct box *box)
-{
-    unsigned count = 0;
-    for (const struct box *child = box->first_child; child; child = child->next)
-        count++;
-    return count;
-}
-
 static void gather_cells(struct table *table)
 {
     GArray *cells = g_array_new(false, false, sizeof(struct table_cell));
     g_autoptr(GArray) busy_until = g_array_new(false, true, sizeof(unsigned));
-    for (unsigned i = 0; i < table->sections->len; i++) {
-        struct box *section = table->sections->pdata[i];
-        unsigned rows_left = count_children(section);
+    unsigned row_count = 0;
+    for (unsigned i = 0; i < table->section_count; i++) {
+        table->sections[i].first_row = row_count;
+        row_count += table->sections[i].row_count;
+    }
+    table->rows = g_new(struct table_row, row_count);
+    for (unsigned i = 0; i < table->section_count; i++) {
+        struct box *section = table->sections[i].box;
+        unsigned rows_left = table->sections[i].row_count;
         section->has_collapsed_borders = table->box->has_collapsed_borders;
-        table->rows = g_renew(struct table_row, table->rows, table->row_count + rows_left);
+
         for (struct box *row = section->first_child; row; row = row->next)
             add_row(table, row, rows_left--, cells, busy_until);
     }
@@ -118,7 +130,7 @@ struct table *table_of(struct box *box)
         return rare->table;
     struct table *table = rare->table = g_new0(struct table, 1);
     table->box = box;
-    table->sections = g_ptr_array_new();
+
     gather_sections(table);
     gather_cells(table);
     unsigned declared = 0;
@@ -141,7 +153,7 @@ void table_free(struct table *table)
 {
     if (!table)
         return;
-    g_ptr_array_unref(table->sections);
+    g_free(table->sections);
     g_clear_pointer(&table->drawn, g_array_unref);
     g_free(table->rows);
     g_free(table->cells);
