@@ -130,6 +130,7 @@ static inline struct node *node_following(const struct node *node, const struct 
 struct node *node_preceding(const struct node *node, const struct node *root);
 struct node *node_last_descendant(const struct node *node); /* itself if it has no children */
 
+char *node_name(const struct node *node); /* as `nodeName` has it; g_free() it */
 struct node *node_root(const struct node *node);
 bool node_contains(const struct node *ancestor, const struct node *node); /* inclusive; false for a NULL `node` */
 uint32_t node_index(const struct node *node);

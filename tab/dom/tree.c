@@ -16,6 +16,29 @@ struct node *node_preceding(const struct node *node, const struct node *root)
     return node->previous ? node_last_descendant(node->previous) : node->parent;
 }
 
+char *node_name(const struct node *node)
+{
+    static const char *const fixed_names[] = { [NODE_TEXT] = "#text",
+                                               [NODE_CDATA_SECTION] = "#cdata-section",
+                                               [NODE_COMMENT] = "#comment",
+                                               [NODE_DOCUMENT] = "#document",
+                                               [NODE_FRAGMENT] = "#document-fragment" };
+    switch (node->type) {
+    case NODE_ELEMENT: {
+        const char *name = atom_text(element_qualified_name(as_element(node)));
+        return element_is_in_html_document(as_element(node)) ? g_ascii_strup(name, -1) : g_strdup(name);
+    }
+    case NODE_ATTRIBUTE:
+        return str_dup(atom_str(as_attr(node)->attribute.qualified_name));
+    case NODE_PROCESSING_INSTRUCTION:
+        return str_dup(atom_str(as_character_data(node)->target));
+    case NODE_DOCTYPE:
+        return g_strdup(((const struct doctype *)node)->name);
+    default:
+        return g_strdup(fixed_names[node->type]);
+    }
+}
+
 struct node *node_root(const struct node *node)
 {
     if ((node->flags & (NODE_CONNECTED | NODE_IN_SHADOW_TREE)) == NODE_CONNECTED)

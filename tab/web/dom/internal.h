@@ -16,7 +16,7 @@ struct document_binding {
     bool is_constructing; /* the element being made needs no upgrade */
     bool names_indexed;
     uint64_t name_bits[4]; /* a filter: the names that `document.name` may find */
-    struct {
+    struct tag_name {
         atom name, upper;
     } tag_names[64];
 };

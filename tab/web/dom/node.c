@@ -52,44 +52,19 @@ atom lower_case_name(atom name)
     return name;
 }
 
-static atom tag_name(const struct element *element)
-{
-    atom name = element_qualified_name(element);
-    if (!element_is_in_html_document(element))
-        return name;
-    struct document_binding *document = document_binding_of(&element->node);
-    size_t slot = name % G_N_ELEMENTS(document->tag_names);
-    if (document && document->tag_names[slot].name == name)
-        return document->tag_names[slot].upper;
-    g_autofree char *upper = g_ascii_strup(atom_text(name), -1);
-    if (document) {
-        document->tag_names[slot].name = name;
-        document->tag_names[slot].upper = atom_from(upper);
-    }
-    return atom_from(upper);
-}
-
+/* Scripts ask for the same few tags all the time, so the document remembers their upper case. */
 JSValue node_get_name(struct js_call *call)
 {
-    const struct node *node = call_node(call);
-    switch (node->type) {
-    case NODE_ELEMENT:
-        return js_from_atom(call->ctx, tag_name(as_element(node)));
-    case NODE_ATTRIBUTE:
-        return js_from_atom(call->ctx, as_attr(node)->attribute.qualified_name);
-    case NODE_PROCESSING_INSTRUCTION:
-        return js_from_atom(call->ctx, as_character_data(node)->target);
-    case NODE_DOCTYPE:
-        return js_from_text(call->ctx, ((const struct doctype *)node)->name);
-    default: {
-        static const char *const names[] = { [NODE_TEXT] = "#text",
-                                             [NODE_CDATA_SECTION] = "#cdata-section",
-                                             [NODE_COMMENT] = "#comment",
-                                             [NODE_DOCUMENT] = "#document",
-                                             [NODE_FRAGMENT] = "#document-fragment" };
-        return js_from_text(call->ctx, names[node->type]);
+    const struct element *element = as_element(call_node(call));
+    struct document_binding *document = document_binding_of(call_node(call));
+    if (!element || element->prefix || !element_is_in_html_document(element) || !document)
+        return js_take_text(call->ctx, node_name(call_node(call)));
+    struct tag_name *known = &document->tag_names[element->name % G_N_ELEMENTS(document->tag_names)];
+    if (known->name != element->name) {
+        g_autofree char *upper = node_name(&element->node);
+        *known = (struct tag_name){ element->name, atom_from(upper) };
     }
-    }
+    return js_from_atom(call->ctx, known->upper);
 }
 
 JSValue node_get_name_part(struct js_call *call)

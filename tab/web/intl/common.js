@@ -1,4 +1,5 @@
 // What Intl's constructors share: reading options, remembering ICU objects, and turning fields into parts.
+const ICU = require('ICU');
 
 /**
  * @typedef {Record<string, any>} Options
@@ -87,7 +88,7 @@ function rememberedByLocale(make) {
   const byLocale = remembered(make);
   return (locales, options) =>
     options === undefined && (locales === undefined || typeof locales === 'string')
-      ? byLocale(locales)
+      ? byLocale(locales, undefined, ICU.localeOverride(), ICU.zoneSetting())
       : make(locales, options);
 }
 

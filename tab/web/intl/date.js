@@ -52,7 +52,7 @@ const canonicalZone = remembered((/** @type {string} */ name) => {
   return zone === 'Etc/UTC' || zone === 'Etc/GMT' ? 'UTC' : zone;
 });
 
-const defaultZone = remembered(() => canonicalZone(ICU.canonicalZone(ICU.hostZone()) ?? 'UTC'));
+const zoneUnder = remembered(() => canonicalZone(ICU.canonicalZone(ICU.hostZone()) ?? 'UTC'));
 
 /**
  * @param {string} pattern
@@ -132,7 +132,7 @@ function createFormat(requested, given, required, defaults) {
     hc: hour12 === undefined ? hc : null,
   });
   const tag = withKeywords(base, { ca: keywords.ca, nu: keywords.nu });
-  const timeZone = options.timeZone === undefined ? defaultZone() : canonicalZone(`${options.timeZone}`);
+  const timeZone = options.timeZone === undefined ? zoneUnder(ICU.zoneSetting()) : canonicalZone(`${options.timeZone}`);
   const { skeleton, dateStyle, timeStyle } = readComponents(options, required, defaults);
   const twelveHours = base.startsWith('ja') ? 'h11' : 'h12';
   const hourCycle = hour12 === undefined ? (keywords.hc ?? locales.defaultHourCycle(base)) : hour12 ? twelveHours : 'h23';

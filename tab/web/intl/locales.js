@@ -72,10 +72,12 @@ const lookUp = remembered((/** @type {string} */ tag) => {
   return { base, keywords: parts.keywords };
 });
 
-const defaultLocale = remembered(() => {
-  const language = /** @type {any} */ (globalThis).navigator?.language;
+const defaultLocaleUnder = remembered((/** @type {string | null} */ override) => {
+  const language = override ?? /** @type {any} */ (globalThis).navigator?.language;
   return (typeof language === 'string' && TAG.test(language) && lookUp(canonicalTag(language)).base) || 'en-US';
 });
+
+const defaultLocale = () => defaultLocaleUnder(ICU.localeOverride());
 
 /** @type {(key: string, locale: string | null) => string[]} */
 const keywordValues = remembered(ICU.keywordValues);

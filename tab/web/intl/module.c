@@ -2,8 +2,12 @@
 
 #include "tab/web/intl/icu.h"
 
+#include <time.h>
+#include <unicode/ucal.h>
+
 struct intl_state {
     UCollator *default_collator;
+    char *locale; /* an override */
 };
 
 /* Each replaces a method of the engine's, which ignores its locale. */
@@ -82,10 +86,63 @@ static void on_realm_created(JSContext *ctx)
     replace_method(ctx, "String", "localeCompare", JS_NewCFunction(ctx, locale_compare, "localeCompare", 1));
 }
 
-static void fini(struct js_scope *scope, void *state)
+static void fini(struct js_scope *scope, void *data)
 {
-    ucol_close(((struct intl_state *)state)->default_collator);
+    struct intl_state *state = data;
+    ucol_close(g_steal_pointer(&state->default_collator));
+    g_free(state->locale);
 }
+
+char *intl_language_tag(const char *locale)
+{
+    icu_locale tag = { "" };
+    UErrorCode status = U_ZERO_ERROR;
+    uloc_toLanguageTag(locale, tag.text, sizeof tag.text - 1, true, &status);
+    return U_SUCCESS(status) ? g_strdup(tag.text) : NULL;
+}
+
+void intl_set_locale(struct js_scope *scope, const char *language_tag)
+{
+    struct intl_state *state = js_scope_state(scope, &web_intl_module);
+    fini(scope, state);
+    state->locale = g_strdup(language_tag);
+}
+
+bool intl_set_time_zone(const char *zone)
+{
+    if (zone) {
+        g_auto(icu_text) given = icu_text_from(str_from(zone));
+        UErrorCode status = U_ZERO_ERROR;
+        UChar name[ICU_BUFFER_UNITS];
+        UBool is_known = false;
+        ucal_getCanonicalTimeZoneID(given.units, given.length, name, ICU_BUFFER_UNITS, &is_known, &status);
+        if (!is_known)
+            return false;
+        g_setenv("TZ", zone, TRUE);
+    } else {
+        g_unsetenv("TZ");
+    }
+    tzset();
+    return true;
+}
+
+static JSValue get_locale_override(struct js_call *call)
+{
+    const struct intl_state *state = js_scope_existing_state(call->scope, &web_intl_module);
+    return js_from_text(call->ctx, state ? state->locale : NULL);
+}
+
+static JSValue get_zone_setting(struct js_call *call)
+{
+    return js_from_text(call->ctx, g_getenv("TZ"));
+}
+
+/* Cheap, so that scripts can use them as the keys of what they remember. */
+static const struct js_member setting_members[] = {
+    { "localeOverride", .call = get_locale_override },
+    { "zoneSetting", .call = get_zone_setting },
+    { 0 },
+};
 
 static const struct js_interface icu_namespace = { "ICU", .members = icu_locale_members,
                                                    .flags = JS_NAMESPACE | JS_HIDDEN };
@@ -95,6 +152,7 @@ const struct js_module web_intl_module = {
     .partials = (const struct js_partial[]){ { &icu_namespace, icu_number_members },
                                              { &icu_namespace, icu_date_members },
                                              { &icu_namespace, icu_text_members },
+                                             { &icu_namespace, setting_members },
                                              { 0 } },
     .globals = (const struct js_member[]){ { "Intl", .script = "tab/web/intl/intl.js" }, { 0 } },
     .state_size = sizeof(struct intl_state),
