@@ -54,6 +54,7 @@ include tab/web/intl/local.mk
 include tab/web/performance/local.mk
 include tab/node/local.mk
 include tab/devtools/local.mk
+include tab/devtools/audit/local.mk
 include tab/local.mk
 include browser/context/local.mk
 include browser/explain/local.mk

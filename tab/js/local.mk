@@ -10,6 +10,7 @@ sources += \
 	tab/js/object.c tab/js/object.h \
 	tab/js/require.c \
 	tab/js/run.c \
+	tab/js/sampler.c tab/js/sampler.h \
 	tab/js/scope.c tab/js/scope.h \
 	tab/js/stack.c tab/js/stack.h \
 	tab/js/value.c tab/js/value.h

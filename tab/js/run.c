@@ -1,6 +1,6 @@
 /* The ways into script, and the microtask checkpoint that follows them. */
 #include "tab/js/internal.h"
-#include "tab/trace/trace.h"
+#include "tab/trace/steps.h"
 
 void js_enter(struct js_engine *engine)
 {
@@ -144,6 +144,7 @@ bool js_invoke_void(JSContext *ctx, JSValueConst function, JSValueConst this_val
 JSValue js_compile(JSContext *ctx, struct str source, const char *url, int line, int type)
 {
     int64_t start_us = trace_begin();
+    trace_step_source(url, line, source);
     JSEvalOptions options = { JS_EVAL_OPTIONS_VERSION, type | JS_EVAL_FLAG_COMPILE_ONLY, url, line };
     JSValue code = JS_Eval2(ctx, source.data, source.length, &options);
     trace_count(WORK_SCRIPT_BYTE, source.length);

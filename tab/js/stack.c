@@ -71,24 +71,56 @@ static JSValue exchange(JSContext *ctx, JSValueConst object, const char *name, J
     return old;
 }
 
+/* An error made with our settings for its stack, whatever the page's are. Takes `prepare`. */
+static JSValue new_probe(JSContext *ctx, JSValue prepare)
+{
+    JSValueConst settings = js_realm_of(ctx)->error_constructor;
+    JSValue old_limit = exchange(ctx, settings, "stackTraceLimit", JS_NewInt32(ctx, CAPTURED_FRAMES));
+    JSValue old_prepare = exchange(ctx, settings, "prepareStackTrace", prepare);
+    JSValue error = JS_NewError(ctx);
+    JS_FreeValue(ctx, exchange(ctx, settings, "prepareStackTrace", old_prepare));
+    JS_FreeValue(ctx, exchange(ctx, settings, "stackTraceLimit", old_limit));
+    return error;
+}
+
 GArray *js_stack_capture(JSContext *ctx)
 {
-    /* The page's own settings must not change what we see. */
-    JSValueConst settings = js_realm_of(ctx)->error_constructor;
     JSValue pending = JS_GetException(ctx);
-    JSValue limit = exchange(ctx, settings, "stackTraceLimit", JS_NewInt32(ctx, CAPTURED_FRAMES));
-    JSValue prepare = exchange(ctx, settings, "prepareStackTrace", JS_UNDEFINED);
-    g_auto(js_local) error = { ctx, JS_NewError(ctx) };
-    JS_FreeValue(ctx, exchange(ctx, settings, "prepareStackTrace", prepare));
-    JS_FreeValue(ctx, exchange(ctx, settings, "stackTraceLimit", limit));
-    GArray *frames = js_stack_of_error(ctx, error.value);
+    g_auto(js_local) probe = { ctx, new_probe(ctx, JS_UNDEFINED) };
+    GArray *frames = js_stack_of_error(ctx, probe.value);
     JS_Throw(ctx, pending);
     return frames;
 }
 
-void js_trace_stack(JSContext *ctx, struct trace_event event)
+static JSValue keep_call_sites(JSContext *ctx, JSValueConst this_value, int argc, JSValueConst *argv)
 {
-    g_autoptr(GArray) stack = js_stack_capture(ctx);
+    return JS_DupValue(ctx, argv[1]);
+}
+
+GArray *js_stack_functions(JSContext *ctx)
+{
+    JSValue pending = JS_GetException(ctx);
+    GArray *frames = parse_stack(STR_NULL);
+    g_auto(js_local) probe = { ctx, new_probe(ctx, JS_NewCFunction(ctx, keep_call_sites, NULL, 2)) };
+    g_auto(js_local) sites = { ctx, js_dict_get(ctx, probe.value, "stack") };
+    JSAtom get_function = JS_NewAtom(ctx, "getFunction");
+    int64_t count = 0;
+    if (JS_IsArray(sites.value))
+        JS_GetLength(ctx, sites.value, &count);
+    for (int64_t i = 0; i < count; i++) {
+        g_auto(js_local) site = { ctx, JS_GetPropertyInt64(ctx, sites.value, i) };
+        g_auto(js_local) function = { ctx, JS_Invoke(ctx, site.value, get_function, 0, NULL) };
+        struct js_frame frame;
+        if (js_function_frame(ctx, function.value, &frame))
+            g_array_append_val(frames, frame);
+    }
+    JS_FreeAtom(ctx, get_function);
+    JS_Throw(ctx, pending);
+    return frames;
+}
+
+void js_trace_frames(struct trace_event event, const GArray *stack)
+{
     struct trace_frame frames[CAPTURED_FRAMES];
     event.frames = frames;
     event.frame_count = MIN(stack->len, CAPTURED_FRAMES);
@@ -109,6 +141,8 @@ bool js_function_frame(JSContext *ctx, JSValueConst function, struct js_frame *f
         !js_dict_int(ctx, function, "lineNumber", &frame->line) ||
         !js_dict_int(ctx, function, "columnNumber", &frame->column))
         js_drop_exception(ctx);
+    if (frame->function && strcmp(frame->function, "<eval>") == 0)
+        *frame->function = '\0';
     if (frame->url && frame->function && !g_str_has_prefix(frame->url, "tabloop:"))
         return true;
     js_frame_fini(frame);

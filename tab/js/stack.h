@@ -13,10 +13,11 @@ struct js_frame {
 
 /* Arrays of js_frame, innermost first, without built-ins and our own scripts. g_array_unref() frees the text too. */
 GArray *js_stack_capture(JSContext *ctx);
+GArray *js_stack_functions(JSContext *ctx);                    /* where each function starts */
 GArray *js_stack_of_error(JSContext *ctx, JSValueConst error); /* empty for what is no error */
 
-/* Records the event with the current stack as its frames. */
-void js_trace_stack(JSContext *ctx, struct trace_event event);
+/* Records the event with those frames. */
+void js_trace_frames(struct trace_event event, const GArray *stack);
 
 /* Where a function was written. False for a built-in. */
 bool js_function_frame(JSContext *ctx, JSValueConst function, struct js_frame *frame);

@@ -2,7 +2,7 @@
 #include "tab/web/dom/node.h"
 #include "tab/web/events/errors.h"
 #include "tab/web/events/private.h"
-#include "tab/web/page/peers.h" // #include "tab/web/html/interfaces.h"
+#include "tab/web/html/interfaces.h"
 #include "tab/web/page/window.h"
 
 enum { STANDS_FOR_WINDOW = 1 };

@@ -2,10 +2,11 @@
 #include "tab/web/messaging/worker_thread.h"
 
 #include "tab/js/console.h"
+#include "tab/web/intl/module.h"
 #include "tab/web/messaging/worker.h"
 #include "tab/web/net/module.h"
 #include "tab/web/page/page.h"
-#include "tab/web/page/peers.h" // #include "tab/web/intl/module.h"
+#include "tab/web/performance/module.h"
 #include "tab/web/scheduling/scheduling.h"
 #include "tab/web/script/modules.h"
 #include "threads/thread.h"
@@ -257,6 +258,8 @@ bool worker_thread_start(struct worker_thread *worker, GError **error)
         &worker_module,
         &web_net_offline_module,
         &web_net_module,
+        &web_intl_module,
+        &performance_module,
         worker->page->legacy_apis ? &scheduling_legacy_module : NULL,
         NULL,
     };

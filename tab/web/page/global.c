@@ -1,6 +1,7 @@
+#include "tab/trace/trace.h"
 #include "tab/web/events/errors.h"
 #include "tab/web/messaging/worker.h"
-#include "tab/web/page/peers.h" // #include "tab/web/page/window.h"
+#include "tab/web/page/window.h"
 
 struct web_global *web_global_of(const struct js_scope *scope)
 {
@@ -48,6 +49,8 @@ char *web_describe_failure(const struct js_scope *scope, const char *url, const 
 
 void web_warn_load_failed(struct js_scope *scope, const char *what, const char *failure)
 {
+    trace_record(
+        &(struct trace_event){ TRACE_MILESTONE, .label = "loadFailed", .category = what, .text = str_from(failure) });
     web_warn(scope, "could not load the %s %s", what, failure);
 }
 

@@ -8,7 +8,6 @@ sources += \
 	tab/web/page/module.c \
 	tab/web/page/navigation.c tab/web/page/navigation.h \
 	tab/web/page/page.c tab/web/page/page.h \
-	tab/web/page/peers.h \
 	tab/web/page/private.h \
 	tab/web/page/proxy.c \
 	tab/web/page/rendering.c \

@@ -1,6 +1,6 @@
 /* The Window interface, and what a document has only because a window shows it. */
 #include "tab/web/dom/node.h"
-#include "tab/web/page/peers.h" // #include "tab/web/html/interfaces.h"
+#include "tab/web/html/interfaces.h"
 #include "tab/web/page/private.h"
 #include "tab/web/script/loader.h"
 #include "tab/web/script/runner.h"

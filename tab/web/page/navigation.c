@@ -1,9 +1,9 @@
 /* https://html.spec.whatwg.org/multipage/browsing-the-web.html#navigate */
 #include "tab/trace/trace.h"
-#include "tab/web/page/peers.h" // #include "tab/web/view/view.h"
 #include "tab/web/page/private.h"
 #include "tab/web/script/loader.h"
 #include "tab/web/script/runner.h"
+#include "tab/web/view/view.h"
 
 /* It belongs to its frame until the response comes, and from then on to the new window's loader. */
 struct navigation {
@@ -76,10 +76,12 @@ static struct window *commit(struct navigation *navigation, struct window_source
 
     history_leave(frame);
     struct window *window = navigation->window = window_open(frame, &source);
-    if (navigation->history_entry)
+    if (navigation->history_entry) {
+        window->navigation_type = navigation->history_entry == history_current(frame)->id ? "reload" : "back_forward";
         history_return_to(frame, navigation->history_entry);
-    else
+    } else {
         history_record(frame, navigation->replaces, NULL);
+    }
     window_announce(window);
     return window;
 }

@@ -1,17 +1,19 @@
 #include "tab/js/console.h"
+#include "tab/js/sampler.h"
 #include "tab/web/css/module.h"
 #include "tab/web/dom/module.h"
 #include "tab/web/events/errors.h"
+#include "tab/web/html/module.h"
+#include "tab/web/input/module.h"
+#include "tab/web/intl/module.h"
 #include "tab/web/messaging/message.h"
 #include "tab/web/messaging/worker.h"
 #include "tab/web/net/module.h"
-#include "tab/web/page/peers.h" // #include "tab/web/html/module.h"
-#include "tab/web/page/peers.h" // #include "tab/web/input/module.h"
-#include "tab/web/page/peers.h" // #include "tab/web/intl/module.h"
-#include "tab/web/page/peers.h" // #include "tab/web/view/view.h"
 #include "tab/web/page/private.h"
+#include "tab/web/performance/module.h"
 #include "tab/web/scheduling/scheduling.h"
 #include "tab/web/script/modules.h"
+#include "tab/web/view/view.h"
 
 static void on_console(const struct js_console_message *call)
 {
@@ -34,6 +36,7 @@ static struct js_engine *new_engine(struct page *page)
 {
     const struct js_module *const modules[] = {
         &js_console_module,
+        &js_sampler_module,
         &events_module,
         &web_dom_module,
         &events_window_module,
@@ -46,12 +49,14 @@ static struct js_engine *new_engine(struct page *page)
         &module_scripts_module,
         &scheduling_module,
         &scheduling_window_module,
+        &performance_module,
         &messaging_module,
         &messaging_window_module,
         &worker_module,
         &web_net_offline_module,
         &web_net_module,
         &web_net_window_module,
+        &web_intl_module,
         page->legacy_apis ? &scheduling_legacy_module : NULL,
         NULL,
     };
@@ -89,9 +94,15 @@ static void on_idle(void *data)
     PAGE_EACH_OBSERVER(page, idle, each.hooks->idle(each.data));
 }
 
+static void on_long_task(void *page, int64_t start_us, int64_t end_us)
+{
+    PAGE_NOTIFY((struct page *)page, long_task, start_us, end_us);
+}
+
 static const struct loop_hooks loop_hooks = {
     .checkpoint = on_checkpoint,
     .idle = on_idle,
+    .long_task = on_long_task,
     .update_rendering = rendering_update,
     .render = rendering_render,
     .present = rendering_present,

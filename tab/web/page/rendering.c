@@ -7,10 +7,10 @@
 #include "tab/trace/trace.h"
 #include "tab/web/css/module.h"
 #include "tab/web/css/sheets.h"
-#include "tab/web/page/peers.h" // #include "tab/web/view/view.h"
 #include "tab/web/page/private.h"
 #include "tab/web/scheduling/scheduling.h"
 #include "tab/web/script/loader.h"
+#include "tab/web/view/view.h"
 
 /* A container query can change the size that it asks about. */
 enum { MAX_CONTAINER_PASSES = 8 };
@@ -156,8 +156,9 @@ void window_update_style(struct window *window)
 static void record_forced_layout(struct window *window, int64_t start_us)
 {
     JSContext *ctx = js_scope_existing_context(window->global.scope, JS_MAIN_WORLD);
-    if (ctx)
-        js_trace_stack(ctx, (struct trace_event){ TRACE_FORCED_LAYOUT, start_us });
+    g_autoptr(GArray) stack = ctx ? js_stack_capture(ctx) : NULL;
+    if (stack)
+        js_trace_frames((struct trace_event){ TRACE_FORCED_LAYOUT, start_us }, stack);
 }
 
 void window_update_layout(struct window *window)

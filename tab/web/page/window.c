@@ -52,6 +52,7 @@ struct window *window_open(struct frame *frame, const struct window_source *sour
     window->frame_id = frame->id;
     window->navigation = source->navigation;
     window->status = source->status;
+    window->navigation_type = "navigate";
     window->referrer = g_strdup(source->referrer ? source->referrer : "");
     window->is_initial = window->is_quiet = !frame->window;
     if (frame->window)

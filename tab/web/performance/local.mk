@@ -1,0 +1,3 @@
+sources += \
+	tab/web/performance/module.c tab/web/performance/module.h
+assets += tab/web/performance/timeline.js

@@ -4,11 +4,11 @@
 #include "tab/html/xml_parser.h"
 #include "tab/web/css/sheets.h"
 #include "tab/web/dom/node.h"
-#include "tab/web/page/peers.h" // #include "tab/web/view/view.h"
 #include "tab/web/page/private.h"
 #include "tab/web/script/decoding.h"
 #include "tab/web/script/preloading.h"
 #include "tab/web/script/runner.h"
+#include "tab/web/view/view.h"
 
 /* About 10 ms of parsing, after which other tasks and frames get a turn. */
 enum { TOKENS_PER_TASK = 20000 };
@@ -38,6 +38,11 @@ struct document_loader *loader_new(struct window *window)
     struct document_loader *loader = g_new0(struct document_loader, 1);
     loader->window = window;
     return loader;
+}
+
+static int64_t now_us(const struct window *window)
+{
+    return clock_now_us(loop_clock(window->global.page->loop));
 }
 
 static void drop_parser(struct document_loader *loader)
@@ -163,6 +168,7 @@ static void take_bytes(struct document_loader *loader, struct str bytes, bool is
     loader->window->document->encoding = atom_from(encoding_name(loader->decoder.encoding));
     append_markup(loader, str_from_gstring(text));
     loader->takes_bytes = !is_last;
+    loader->window->response_end_us = is_last ? now_us(loader->window) : 0;
     if (is_last && loader->xml)
         parse_xml(loader);
     else if (is_last)
@@ -288,6 +294,7 @@ static void announce_content(struct document_loader *loader)
 {
     struct window *window = loader->window;
     loader->stage = STAGE_SUBRESOURCES;
+    window->content_loaded_start_us = now_us(window);
     js_fire_at_node(&window->document->node, ATOM_DOMContentLoaded, EVENT_BUBBLES);
     window_reach(window, MILESTONE_CONTENT_LOADED);
 }
@@ -300,6 +307,7 @@ static void announce_load(struct document_loader *loader)
     if (window->global.url->fragment.data)
         window_show_fragment(window);
     set_ready_state(window, READY_STATE_COMPLETE);
+    window->load_start_us = now_us(window);
     if (js_target_has_listener(&window->global.target, ATOM_load))
         js_dispatch_for_document(window, js_event_new(scope, &event_interface, ATOM_load, 0));
     if (js_target_has_listener(&window->global.target, ATOM_pageshow))
