@@ -48,7 +48,8 @@ static bool write_headers(GString *out, char *const *lines, GError **error)
     if (headers.count)
         headers_write_json(&headers, "headers", out);
     headers_fini(&headers);
-    return !lines || !*lines || REFUSE(error, "--header takes 'Name: value' on one line, not '%s'", *lines);
+    g_autofree char *wrong = lines && *lines ? g_strescape(*lines, NULL) : NULL;
+    return !wrong || REFUSE(error, "--header takes 'Name: value' on one line, not '%s'", wrong);
 }
 
 static GBytes *read_text(const char *option, const char *path, GError **error)

@@ -2,7 +2,7 @@
 #include "tab/net/transfer.h"
 #include "threads/pool.h"
 
-enum { MAX_CONNECTIONS = 6, MAX_STREAMS = 100 };
+enum { MAX_CONNECTIONS = 6, MAX_STREAMS = 100, MAX_REMEMBERED_SERVERS = 256 };
 
 struct server {
     char *origin;
@@ -86,7 +86,7 @@ static void start_transfer(struct http_transfer *transfer)
         transfer_finish(transfer, &(struct fetch_error){ "net::ERR_INSUFFICIENT_RESOURCES", error->message });
 }
 
-/* Also forgets a server that has nothing left. */
+/* Also forgets a server that has nothing left, and nothing worth knowing. */
 static void start_waiting(struct http *http, struct server *server)
 {
     if (server->is_starting)
@@ -99,7 +99,8 @@ static void start_waiting(struct http *http, struct server *server)
         start_transfer(link->data);
     }
     server->is_starting = false;
-    if (server->transfer_count == 0)
+    if (server->transfer_count == 0 &&
+        (!server->multiplexes || g_hash_table_size(http->servers) > MAX_REMEMBERED_SERVERS))
         g_hash_table_remove(http->servers, server->origin);
 }
 
