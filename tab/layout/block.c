@@ -369,7 +369,7 @@ static double layout_as_root(struct box *box, const struct area *area)
                       box->style->box->display != CSS_BLOCK;
     struct area inner = *area;
     if (box->control == FORM_CONTROL_DROP_DOWN)
-        inner.width = larger(inner.width - control_end_inset(box), 0);
+        control_inset_area(box, &inner);
     struct flow flow = { box, &inner, &floats, is_clamped ? &clamp : NULL, .y = area->top };
     add_content(&flow);
     flow_commit(&flow);

@@ -2,7 +2,7 @@
 #include "tab/html/form_control.h"
 #include "tab/layout/internal.h"
 
-enum { SCROLLBAR_WIDTH = 15, ARROW_WIDTH = 16, FILE_NAME_COLUMNS = 34, MIN_OPTION_PADDING = 4 };
+enum { SCROLLBAR_WIDTH = 15, ARROW_WIDTH = 16, FILE_NAME_COLUMNS = 34, OPTION_PADDING = 4 };
 
 bool control_is_replaced(unsigned control)
 {
@@ -34,9 +34,17 @@ struct natural_size control_natural_size(const struct box *box)
     }
 }
 
-double control_end_inset(const struct box *box)
+static bool has_arrow(const struct box *box)
 {
-    return box->style->box->appearance == CSS_NONE ? 0 : ARROW_WIDTH;
+    return box->style->box->appearance != CSS_NONE;
+}
+
+void control_inset_area(const struct box *box, struct area *area)
+{
+    if (!has_arrow(box))
+        return;
+    area->left += box_is_rtl(box) ? ARROW_WIDTH : OPTION_PADDING;
+    area->width = larger(area->width - ARROW_WIDTH - OPTION_PADDING, 0);
 }
 
 static double widest_option(struct box *select)
@@ -82,7 +90,7 @@ double control_content_width(struct box *box)
     if (box->style->rare->field_sizing == CSS_CONTENT)
         return AUTO;
     if (box->control == FORM_CONTROL_DROP_DOWN)
-        return widest_option(box) + (control_end_inset(box) ? ARROW_WIDTH + MIN_OPTION_PADDING : 0);
+        return widest_option(box) + (has_arrow(box) ? ARROW_WIDTH + OPTION_PADDING : 0);
     if (box->control == FORM_CONTROL_FILE)
         return ceil(metrics->zero_width * FILE_NAME_COLUMNS);
     if (date_pattern(box->control))
@@ -113,7 +121,7 @@ double control_content_height(struct box *box, double children_height)
         return snap(box_line_height(box) * form_control_rows(box_element(box)));
     if (box->control == FORM_CONTROL_LIST_BOX)
         return snap(option_height(box) * form_control_rows(box_element(box)));
-    if (box->control == FORM_CONTROL_DROP_DOWN && control_end_inset(box))
+    if (box->control == FORM_CONTROL_DROP_DOWN && has_arrow(box))
         return children_height + 2;
     if (date_pattern(box->control)) /* the button of its picker */
         return larger(children_height, snap(box->style->font->size * (box->control == FORM_CONTROL_TIME ? 1.5 : 1.3)));

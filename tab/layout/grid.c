@@ -240,7 +240,7 @@ static double size_rows(struct grid *grid, const struct area *area)
 {
     double wanted = size_axis(grid, AXIS_Y, (struct track_space){ area->height, area->min_height, area->max_height });
     double height = clamp_size(wanted, area->min_height, area->max_height), total = wanted;
-    if (!is_definite(area->height) && (has_percent_rows(grid) || height < wanted)) {
+    if (!is_definite(area->height) && has_percent_rows(grid)) {
         grid->axes[AXIS_Y].gap = length_px(grid->box->style->flex->row_gap, height);
         total = size_axis(grid, AXIS_Y, (struct track_space){ height, height, height });
     }

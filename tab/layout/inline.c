@@ -12,10 +12,11 @@ struct breaker {
     struct flow *flow;
     struct piece *pieces;
     uint32_t count;
-    uint32_t next_float; /* the floats before this piece have been placed */
-    double line_height;  /* a guess, by which to look for floats */
-    double narrowing;    /* to balance the lines */
-    struct band band;    /* in the context */
+    uint32_t next_float;   /* the floats before this piece have been placed */
+    double line_height;    /* a guess, by which to look for floats */
+    double narrowing;      /* to balance the lines */
+    struct band band;      /* in the context */
+    bool has_float_inside; /* a float follows content on this line, which must then stay beside it */
 };
 
 /* The end of a line: a piece, or a number of bytes into it. */
@@ -75,6 +76,7 @@ static void try_float(struct breaker *breaker, uint32_t index, double used)
     if (used > 0 && used + box->rect.width + edges_x(box->margin) > room_of(breaker))
         return;
     flow_place_float(breaker->flow, box);
+    breaker->has_float_inside |= used > 0;
     find_band(breaker);
     do
         breaker->next_float++;
@@ -159,8 +161,9 @@ static struct line_end fit_line(struct breaker *breaker, uint32_t first, double 
     struct flow *flow = breaker->flow;
     for (;;) {
         find_band(breaker);
+        breaker->has_float_inside = false;
         struct line_end end = find_line_end(breaker, first, indent);
-        if (!end.overflows || isinf(breaker->band.next_y) || !box_wraps(flow->box))
+        if (!end.overflows || breaker->has_float_inside || isinf(breaker->band.next_y) || !box_wraps(flow->box))
             return end;
         double distance = breaker->band.next_y - flow_next_context_y(flow);
         flow_commit(flow);

@@ -333,7 +333,7 @@ bool control_has_inner_text(unsigned control);
 struct natural_size control_natural_size(const struct box *box);
 double control_content_width(struct box *box); /* AUTO if its children decide */
 double control_content_height(struct box *box, double children_height);
-double control_end_inset(const struct box *box); /* room for a drop-down's arrow */
+void control_inset_area(const struct box *box, struct area *area); /* makes room for a drop-down's arrow */
 
 /* text.c */
 void text_box_set(struct box *box, struct str source, bool may_borrow);
