@@ -10,13 +10,21 @@ static bool is_same_function(const struct place *a, const struct place *b)
     return a->line && b->line && g_str_equal(a->function, b->function) && g_str_equal(a->url, b->url);
 }
 
+/* Outside strings and comments, as far as one line shows. */
 static bool has_word(const GPtrArray *lines, int line, const char *word)
 {
     const char *text = line >= 1 && (unsigned)line <= lines->len ? lines->pdata[line - 1] : NULL;
-    const char *found = text ? strstr(text, word) : NULL;
-    const char *comment = text ? strstr(text, "//") : NULL;
-    return found && (!comment || found < comment || (comment > text && comment[-1] == ':')) &&
-           !g_ascii_isalnum(found[strlen(word)]);
+    char quote = 0;
+    for (const char *at = text; at && *at && (quote || strncmp(at, "//", 2) != 0); at++) {
+        if (quote && *at == '\\' && at[1])
+            at++;
+        else if (quote ? *at == quote : *at == '\'' || *at == '"')
+            quote = quote ? 0 : *at;
+        else if (!quote && strncmp(at, word, strlen(word)) == 0 && !g_ascii_isalnum(at[strlen(word)]) &&
+                 (at == text || !g_ascii_isalnum(at[-1])))
+            return true;
+    }
+    return false;
 }
 
 /* The function's last line in the callback that paused it, or 0. `resumed_line` is the await that began that callback.

@@ -60,6 +60,9 @@ static void read_queued(struct reader *reader, struct event *event, struct json 
     struct callback *callback =
         new_callback(reader, read_text(reader->story, arguments, "category", ""), event->text.data);
     callback->origin = innermost(event->stack);
+    const char *slash = strrchr(callback->label, '/');
+    if (slash && g_str_equal(callback->queue, "request"))
+        callback->label = story_format(reader->story, "request %.60s", slash[1] ? slash + 1 : callback->label);
     callback->due_us = event->value;
     /* Until it starts. Then what it does decides. */
     callback->is_shown = callback->origin.line || g_str_equal(callback->queue, "request");
@@ -197,8 +200,8 @@ static void interpret(struct reader *reader, struct event *event, struct json ar
 static enum event_kind kind_of(struct json label)
 {
     static const char *const names[EVENT_KIND_COUNT] = {
-        STEP_QUEUED, STEP_READY,    STEP_DROPPED, STEP_FINISHED, STEP_STARTED,   STEP_ENDED,
-        STEP_PHASE,  STEP_RENDERED, STEP_OUTPUT,  STEP_SOURCE,   STEP_MICROTASK, STEP_CALL,
+        STEP_QUEUED,   STEP_READY,  STEP_DROPPED, STEP_FINISHED,  STEP_STARTED, STEP_ENDED, STEP_PHASE,
+        STEP_RENDERED, STEP_OUTPUT, STEP_SOURCE,  STEP_MICROTASK, STEP_CALL,    STEP_SEEN,
     };
     enum event_kind kind = 0;
     while (kind < EVENT_KIND_COUNT && !json_equals(label, names[kind]))

@@ -16,6 +16,7 @@ enum event_kind {
     EVENT_SOURCE,
     EVENT_MICROTASK,
     EVENT_CALL,
+    EVENT_SEEN,
     EVENT_KIND_COUNT
 };
 

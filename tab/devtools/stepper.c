@@ -20,6 +20,7 @@ struct stepper {
     GQueue markers;         /* those that have not run */
     struct marker *passed;  /* the last that has */
     bool is_job_unreported; /* one has begun, and may yet turn out to be a marker */
+    bool is_job_unseen;
     bool is_in_marker;
     bool is_stopped;
     int64_t step_count;
@@ -57,6 +58,7 @@ static void report_job(struct stepper *stepper)
     if (!stepper->is_job_unreported)
         return;
     stepper->is_job_unreported = false;
+    stepper->is_job_unseen = true;
     const struct marker *origin = stepper->passed;
     struct trace_event event = { .label = STEP_MICROTASK, .value = origin ? origin->step_count : stepper->step_count };
     keep(stepper, &event, NULL, origin ? origin->stack : NULL);
@@ -101,6 +103,10 @@ static void note_point(struct stepper *stepper)
         return;
     report_job(stepper);
     g_autoptr(GArray) stack = capture_stack(stepper);
+    if (stepper->is_job_unseen && stack && stack->len) {
+        stepper->is_job_unseen = false;
+        keep(stepper, &(struct trace_event){ .label = STEP_SEEN }, NULL, stack);
+    }
     place_marker(stepper, stack, stepper->step_count);
 }
 
@@ -111,6 +117,7 @@ static void record(struct stepper *stepper, struct trace_event *event, const str
     report_job(stepper);
     g_autoptr(GArray) stack = capture_stack(stepper);
     keep(stepper, event, callee, stack);
+    stepper->is_job_unseen = false;
     place_marker(stepper, stack, stepper->step_count);
     /* The loop's own comings and goings are not sure to become steps. */
     stepper->budget -= (stack && stack->len) || g_str_equal(event->label, STEP_CALL);

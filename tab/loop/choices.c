@@ -54,7 +54,7 @@ static void offer_next_timer(struct options *options, const struct task_heap *wa
 
 static void offer_frame(struct options *options, const struct frames *frames)
 {
-    if (frames->earliest_us != CLOCK_NEVER) {
+    if (frames->is_watched && frames->earliest_us != CLOCK_NEVER) {
         int64_t closes_us = MAX(options->now_us, frames->latest_us + SLACK_US);
         options->items[options->count++] = (struct option){ NULL, frames->earliest_us, closes_us };
     }

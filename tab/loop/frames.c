@@ -61,6 +61,12 @@ void frames_request(struct frames *frames)
         schedule(frames);
 }
 
+void frames_forget_pace(struct frames *frames)
+{
+    frames->next_tick_us = 0;
+    frames_end(frames);
+}
+
 int64_t frames_begin(struct frames *frames, int64_t now_us)
 {
     /* A frame that is on time takes its tick's time, so that the pace doesn't drift. */

@@ -13,6 +13,7 @@ struct frames {
     int64_t latest_us;
     int64_t next_tick_us;
     int64_t wanted_since_us; /* when the `render` thread began to need the lock */
+    bool is_watched;
 
     struct clock *clock;
     const struct loop_hooks *hooks;
@@ -25,6 +26,7 @@ void frames_init(struct frames *frames, struct clock *clock, const struct loop_h
 void frames_fini(struct frames *frames);
 
 void frames_request(struct frames *frames);
+void frames_forget_pace(struct frames *frames); /* the next frame may come as if it were the first */
 /* The rest are called with the lock held. */
 int64_t frames_begin(struct frames *frames, int64_t now_us); /* gives the frame's time */
 void frames_render(struct frames *frames, int64_t wanted_since_us);

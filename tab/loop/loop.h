@@ -124,6 +124,8 @@ void loop_release(struct loop *loop, enum loop_hold hold);
 
 /* Asks for one frame; they come at 60 Hz at most. Cheap to repeat. Also from the `render` hook. */
 void loop_request_frame(struct loop *loop);
+/* Says that script will run as part of frames. Until then, when they come is no choice worth exploring. */
+void loop_watch_frames(struct loop *loop);
 /* Renders now, in the middle of a task, and returns when `render` has: for a screenshot. `present` follows. */
 void loop_render_now(struct loop *loop);
 /* Call where the DOM is consistent, such as the engine's interrupt handler. Does nothing unless the lock is off. */

@@ -115,7 +115,7 @@ static bool run_next(struct loop *loop)
     else if (!next)
         return false;
 
-    if (loop->chooser && !(next && next->task.source == TASK_CONTROL))
+    if (loop->chooser && (next ? next->task.source != TASK_CONTROL : loop->frames.is_watched))
         next = loop_choose(loop, next);
     if (next)
         loop_run_queued(loop, next);
@@ -192,6 +192,13 @@ void loop_poll(struct loop *loop, int64_t until_us)
 void loop_request_frame(struct loop *loop)
 {
     frames_request(&loop->frames);
+}
+
+void loop_watch_frames(struct loop *loop)
+{
+    if (loop->chooser && !loop->frames.is_watched)
+        frames_forget_pace(&loop->frames);
+    loop->frames.is_watched = true;
 }
 
 void loop_render_now(struct loop *loop)

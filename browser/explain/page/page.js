@@ -263,10 +263,11 @@ function setPlaying(isPlaying) {
 function stepTo(wanted) {
   setPlaying(false);
   go(wanted);
-  // A link to the page can then name a step. Some browsers refuse this for a file, or when it comes too often.
   try {
     history.replaceState(null, '', `#${position + 1}`);
-  } catch {}
+  } catch {
+    // It only lets a link name a step, and some browsers refuse it for a file, or when it comes too often.
+  }
 }
 
 /** @param {1 | -1} direction */

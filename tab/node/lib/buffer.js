@@ -49,7 +49,7 @@ function encodingNamed(name) {
 }
 
 /** @type {any} */
-const Buffer = class Buffer extends Bytes {
+const Buffer = class Buffer extends /** @type {new (...args: any[]) => any} */ (Bytes) {
   /** @type {(source: any, encodingOrOffset?: any, length?: number) => Buffer} */
   static from(source, encodingOrOffset, length) {
     if (typeof source === 'string') return new this(encodingNamed(encodingOrOffset).encode(source));

@@ -1,7 +1,7 @@
 // Deep equality, for assert and util.isDeepStrictEqual.
 'use strict';
 
-/** @param {unknown} value */
+/** @type {(value: unknown) => boolean} */
 const isObject = (value) => typeof value === 'object' && value !== null;
 /** @param {unknown} value */
 const tagOf = (value) => Object.prototype.toString.call(value);

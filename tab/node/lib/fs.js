@@ -5,7 +5,7 @@ const { Buffer, toBytes } = require('./buffer.js');
 const constants = require('./constants.js');
 const { checkCallback, coded, wrongType } = require('./errors.js');
 const paths = require('./path.js');
-const { runLater, runNow, runPromised } = require('./syscalls.js');
+const { one, runLater, runNow, runPromised } = require('./syscalls.js');
 
 /** @typedef {import('./syscalls.js').Operation} Operation */
 
@@ -33,7 +33,7 @@ const toOptions = (options) => (typeof options === 'string' ? { encoding: option
 /** @param {unknown} position */
 const toPosition = (position) => (typeof position === 'number' ? position : -1);
 
-/** @param {unknown} fd */
+/** @param {number} fd */
 function toDescriptor(fd) {
   if (!Number.isInteger(fd)) throw wrongType('fd', 'number', fd);
   return fd;
@@ -69,11 +69,6 @@ function* tolerate(operation, ...codes) {
     if (!codes.includes(error.code)) throw error;
     return undefined;
   }
-}
-
-/** @type {(...call: import('./syscalls.js').Call) => Operation} */
-function* one(...call) {
-  return yield call;
 }
 
 /** @type {(file: any, flags: string, mode: number | undefined, use: (fd: number) => Operation) => Operation} */

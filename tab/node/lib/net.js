@@ -17,7 +17,10 @@ class Server extends EventEmitter {
   #connectionCount = 0;
   #isReferenced = true;
 
-  /** @type {(options?: any, listener?: Function) => void} */
+  /**
+   * @param {any} options
+   * @param {Function} [listener]
+   */
   constructor(options = {}, listener = typeof options === 'function' ? options : undefined) {
     super();
     this.#options = { allowHalfOpen: Boolean(options?.allowHalfOpen) };

@@ -5,7 +5,7 @@ const NodeSocket = require('NodeSocket');
 const { Buffer, toBytes } = require('./buffer.js');
 const { coded, systemError } = require('./errors.js');
 const EventEmitter = require('./events.js');
-const { runLater } = require('./syscalls.js');
+const { one, runLater } = require('./syscalls.js');
 
 const { READABLE, WRITABLE } = NodeSocket;
 const EAGAIN = -11;
@@ -23,10 +23,7 @@ function parseArguments(args) {
 /** A name goes to the thread pool; an address only waits a tick. @type {(host: string, done: (error: any, address: string) => void) => void} */
 function lookUp(host, done) {
   if (native.isIP(host)) return native.nextTick(done, null, host);
-  const operation = (function* () {
-    return yield /** @type {[string, string]} */ (['getaddrinfo', host]);
-  })();
-  runLater(operation, (error, /** @type {string[]} */ addresses = []) => {
+  runLater(one('getaddrinfo', host), (error, /** @type {string[]} */ addresses = []) => {
     const address = addresses.find((each) => native.isIP(each) === 4) ?? addresses[0];
     done(error && coded(Error, 'ENOTFOUND', `getaddrinfo ENOTFOUND ${host}`), address);
   });

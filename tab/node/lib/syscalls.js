@@ -57,4 +57,9 @@ const runPromised = (operation) => new Promise((resolve, reject) => {
   runLater(operation, (error, value) => (error ? reject(error) : resolve(value)));
 });
 
-module.exports = { runLater, runNow, runPromised };
+/** @type {(...call: Call) => Operation} */
+function* one(...call) {
+  return yield call;
+}
+
+module.exports = { one, runLater, runNow, runPromised };

@@ -9,6 +9,7 @@ const CUSTOM = Symbol.for('nodejs.util.promisify.custom');
 /** @param {any} original */
 function promisify(original) {
   checkCallback(original, 'original');
+  /** @type {any} */
   const timers = require('./timers.js');
   const timerName = ['setTimeout', 'setImmediate'].find((name) => timers[name] === original);
   const custom = timerName ? timers.promises[timerName] : original[CUSTOM];

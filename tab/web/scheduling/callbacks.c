@@ -55,6 +55,7 @@ static JSValue request_animation_frame(struct js_call *call)
     g_queue_push_tail_link(&callbacks->frames, &callback->link);
     callback->step_id = loop_new_id(call->scope->loop);
     trace_step(STEP_QUEUED, "frame", "requestAnimationFrame", callback->step_id, 0);
+    loop_watch_frames(call->scope->loop);
     window_request_frame(window_of(call->scope));
     return JS_NewUint32(call->ctx, callback->id);
 }
@@ -157,7 +158,9 @@ static JSValue request_idle_callback(struct js_call *call)
     task.due_us = callbacks->idle_period_end_us;
     callback->idle = loop_post(loop, &task);
     if (timeout_ms > 0) {
-        task = (struct task){ .source = TASK_DOM, .label = "idle callback's timeout", .run = on_timeout, .data = callback };
+        task = (struct task){
+            .source = TASK_DOM, .label = "idle callback's timeout", .run = on_timeout, .data = callback
+        };
         task.due_us = clock_now_us(loop_clock(loop)) + (int64_t)timeout_ms * 1000;
         callback->timeout = loop_post(loop, &task);
     }
