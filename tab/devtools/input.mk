@@ -1,0 +1,1 @@
+sources += tab/devtools/input.c

@@ -1,5 +1,4 @@
 /* Keeps controls' state and state bits true to the tree. */
-#include "tab/dom/internal.h"
 #include "tab/html/forms/form.h"
 #include "tab/html/forms/select.h"
 #include "tab/html/forms/validity.h"
@@ -223,7 +222,7 @@ void control_refresh(struct element *element)
 void control_changed(struct element *element)
 {
     control_refresh(element);
-    NOTIFY(element->node.document, state_changed, element, 0);
+    element_notify_state(element);
 }
 
 void control_set_checkedness(struct element *input, bool checked)
