@@ -1,9 +1,6 @@
 /* The one thing to fix first. */
 #include "browser/blocking/report.h"
 
-/* Less than this is not worth anyone's afternoon. */
-enum { WORTH_FIXING_MS = 50 };
-
 static double number(struct json object, const char *key)
 {
     return json_as_double(json_get(object, key), 0);
@@ -75,7 +72,7 @@ void report_put_worst_cause(GString *out, struct json report)
     struct json site = largest(json_get(report, "forcedLayoutSites"), "durationMs");
     double task_ms = number(task, "durationMs"), resource_ms = number(resource, "durationMs"),
            site_ms = number(site, "durationMs");
-    if (MAX(MAX(task_ms, resource_ms), site_ms) < WORTH_FIXING_MS)
+    if (MAX(MAX(task_ms, resource_ms), site_ms) < LONG_TASK_MS)
         return;
     json_open_object(out, "worstCause");
     if (resource_ms > task_ms && resource_ms > site_ms)

@@ -20,7 +20,7 @@ static bool read_budget(struct gate *gate, const char *text, const struct option
         gate->budgets_ms[i] = g_ascii_strtod(text + length + 1, &end);
         if (*end && !g_str_equal(end, "ms"))
             break;
-        if (!g_str_equal(metrics[i].name, "input") || options->click->len > 0)
+        if (i != METRIC_INPUT || options->click->len > 0)
             return true;
         g_set_error(error, TABLOOP_ERROR, TABLOOP_ERROR_USAGE, "--budget %s needs a --click to measure", text);
         return false;
@@ -79,7 +79,8 @@ static bool read_baseline(struct gate *gate, const struct options *options, GErr
     const char *fault = NULL;
     if (json_as_int(json_get(report, "version"), 1) > 1)
         fault = "is from a later release of tabloop";
-    else if (json_kind(json_get(report, "conditions")) != JSON_KIND_OBJECT || isnan(report_metric(report, &metrics[1])))
+    else if (json_kind(json_get(report, "conditions")) != JSON_KIND_OBJECT ||
+             isnan(report_metric(report, &metrics[METRIC_TBT])))
         fault = "is not a report from `tabloop blocking --json`";
     else if (json_next_item(json_get(report, "problems"), &(struct json){ 0 }))
         fault = "is of a broken page: see its \"problems\"";
@@ -160,6 +161,9 @@ static void put_failures(const struct gate *gate, struct json report, GString *o
                     *grown = describe_culprit(report, gate->baseline);
     for (size_t i = 0; i < METRIC_COUNT; i++) {
         double now_ms = report_metric(report, &metrics[i]), then_ms = report_metric(gate->baseline, &metrics[i]);
+        /* A task makes a gap only once it is long, so one that was just short of that has not grown from nothing. */
+        if (i == METRIC_GAP && gate->baseline.data)
+            then_ms = fmax(then_ms, fmin(report_metric(gate->baseline, &metrics[METRIC_TASK]), LONG_TASK_MS));
         if (now_ms > gate->budgets_ms[i])
             json_put_format(out, NULL, "%s is %g ms, over its budget of %g ms%s", metrics[i].title, now_ms,
                             gate->budgets_ms[i], heaviest);

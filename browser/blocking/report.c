@@ -14,7 +14,7 @@ const struct metric metrics[METRIC_COUNT] = {
 double report_metric(struct json report, const struct metric *metric)
 {
     struct json figure = json_get(report, metric->key);
-    if (figure.data || !g_str_equal(metric->name, "input"))
+    if (figure.data || metric != &metrics[METRIC_INPUT])
         return json_as_double(figure, NAN);
     double slowest = NAN;
     struct json clicks = json_get(report, "interactions");
@@ -134,7 +134,7 @@ size_t report_put_runs(GString *out, const struct json *runs, size_t count)
         str_append(out, str_from_gstring(spread));
         json_close_object(out);
     }
-    g_autofree struct ranked *overall = rank(runs, count, &metrics[0], &metrics[1]);
+    g_autofree struct ranked *overall = rank(runs, count, &metrics[METRIC_FCP], &metrics[METRIC_TBT]);
     size_t middle = overall[count / 2].run;
     for (struct json key, value = JSON_ABSENT; json_next_member(runs[middle], &key, &value);) {
         g_autofree char *name = json_as_text(key);

@@ -10,7 +10,9 @@ struct metric {
     const char *title;
 };
 
-enum { METRIC_COUNT = 5 };
+enum { METRIC_FCP, METRIC_TBT, METRIC_TASK, METRIC_GAP, METRIC_INPUT, METRIC_COUNT };
+enum { LONG_TASK_MS = 50 };
+
 extern const struct metric metrics[METRIC_COUNT];
 
 /* NAN if the report has none: no paint, or no click. */

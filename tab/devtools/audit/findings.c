@@ -182,15 +182,16 @@ static void put_long_tasks(struct findings *findings)
     g_autoptr(GHashTable) functions = shares_new();
     int64_t blocking_us = 0, longest_us = 0;
     json_open_array(findings->out, "longTasks");
-    EACH_EVENT(task, findings, TRACE_TASK)
-    {
-        if (task->thread != findings->page_thread || duration_us(task) <= LONG_TASK_US)
+    EACH_EVENT (task, findings, TRACE_TASK) {
+        if (task->thread != findings->page_thread)
+            continue;
+        longest_us = MAX(longest_us, duration_us(task));
+        if (duration_us(task) <= LONG_TASK_US)
             continue;
         put_long_task(findings, task, functions);
         int64_t counted_us = after_paint_us(findings, task->event.start_us, task->end_us);
         if (task->event.start_us < findings->loaded_us)
             blocking_us += MAX(counted_us - LONG_TASK_US, 0);
-        longest_us = MAX(longest_us, duration_us(task));
         findings->longest_gap_us = MAX(findings->longest_gap_us, counted_us);
     }
     json_close_array(findings->out);
@@ -202,10 +203,9 @@ static void put_long_tasks(struct findings *findings)
 static void put_frames(struct findings *findings)
 {
     int64_t lock_wait_us = 0;
-    EACH_EVENT(wait, findings, TRACE_LOCK_WAIT)
-    lock_wait_us += wait->thread != findings->page_thread ? duration_us(wait) : 0;
-    EACH_EVENT(frame, findings, TRACE_FRAME)
-    {
+    EACH_EVENT (wait, findings, TRACE_LOCK_WAIT)
+        lock_wait_us += wait->thread != findings->page_thread ? duration_us(wait) : 0;
+    EACH_EVENT (frame, findings, TRACE_FRAME) {
         int64_t due_us = frame->event.start_us - frame->event.value;
         findings->longest_gap_us = MAX(findings->longest_gap_us, after_paint_us(findings, due_us, frame->end_us));
     }
@@ -217,8 +217,7 @@ static void put_forced_layouts(const struct findings *findings)
 {
     g_autoptr(GHashTable) sites = shares_new();
     int64_t count = 0;
-    EACH_EVENT(layout, findings, TRACE_FORCED_LAYOUT)
-    {
+    EACH_EVENT (layout, findings, TRACE_FORCED_LAYOUT) {
         add_share(sites, &layout->event, duration_us(layout));
         count++;
     }
@@ -244,14 +243,12 @@ static void put_resources(const struct findings *findings)
 {
     GString *out = findings->out;
     g_autoptr(GHashTable) requests = g_hash_table_new(g_str_hash, g_str_equal);
-    EACH_EVENT(request, findings, TRACE_REQUEST)
-    {
+    EACH_EVENT (request, findings, TRACE_REQUEST) {
         if (!g_hash_table_contains(requests, request->event.url))
             g_hash_table_insert(requests, (char *)request->event.url, (void *)request);
     }
     json_open_array(out, "blockingResources");
-    EACH_EVENT(block, findings, TRACE_BLOCKING)
-    {
+    EACH_EVENT (block, findings, TRACE_BLOCKING) {
         const struct recorded_event *request = g_hash_table_lookup(requests, block->event.url);
         json_open_object(out, NULL);
         places_put_url(findings->places, out, "url", block->event.url);
@@ -281,8 +278,7 @@ static int64_t answered_us(const struct findings *findings, const struct recorde
 static void put_interactions(const struct findings *findings)
 {
     json_open_array(findings->out, "interactions");
-    EACH_EVENT(click, findings, TRACE_MILESTONE)
-    {
+    EACH_EVENT (click, findings, TRACE_MILESTONE) {
         if (!is_milestone(click, "click"))
             continue;
         json_open_object(findings->out, NULL);

@@ -80,7 +80,8 @@ static void take_response(struct module *module, const struct fetch_result *resu
         return;
     const char *type = result->response->mime_type;
     if (!(module->request.is_json ? mime_is_json : mime_is_javascript)(type)) {
-        module->failure = g_strdup_printf("%s: a module cannot have the type \"%s\"", module->name, type);
+        g_autofree char *shown = net_display_url(web_global_of(module->scope)->net, module->name);
+        module->failure = g_strdup_printf("%s: a module cannot have the type \"%s\"", shown, type);
         return;
     }
     module->base = url_ref(result->response->url);
@@ -321,11 +322,14 @@ JSModuleDef *modules_load(JSContext *ctx, const char *name, void *data, JSValueC
 {
     if (module_code_is_scratch(ctx))
         return module_code_placeholder(ctx, name);
-    g_auto(js_local) type = { ctx, js_dict_get(ctx, attributes, "type") };
-    bool is_json = JS_IsString(type.value);
-    struct module *module = g_hash_table_lookup(map_of(js_scope_of(ctx))->modules[is_json], name);
-    if (module && (is_json ? module->source : module->code.bytecode))
-        return is_json ? define_json(ctx, module) : define(ctx, module);
+    /* Bytecode doesn't keep an import's attributes, but a response is either a script or JSON. */
+    const struct module_map *map = map_of(js_scope_of(ctx));
+    struct module *script = g_hash_table_lookup(map->modules[false], name),
+                  *json = g_hash_table_lookup(map->modules[true], name);
+    if (script && script->code.bytecode)
+        return define(ctx, script);
+    if (json && json->source)
+        return define_json(ctx, json);
     JS_ThrowTypeError(ctx, "the module %s is not loaded", name);
     return NULL;
 }
