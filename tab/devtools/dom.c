@@ -5,8 +5,8 @@
 #include "tab/dom/names.h"
 #include "tab/html/form_control.h"
 #include "tab/html/serialize.h"
-#include "tab/web/html/behavior.h"
 #include "tab/web/input/focus.h"
+#include "tab/web/input/input.h"
 #include "tab/web/net/blob.h"
 #include "tab/web/page/window.h"
 #include "tab/web/view/geometry.h"
@@ -292,9 +292,8 @@ static void set_file_input_files(struct devtools_call *call)
     struct file_list *files = file_list_new(ctx);
     for (struct json content = JSON_ABSENT; json_next_item(contents, &content);)
         add_file(ctx, files, content);
-    input_assign_files(as_element(input), files);
+    input_choose_files(as_element(input), files);
     js_unref(JS_GetRuntime(ctx), files);
-    control_fire_changes(as_element(input));
 }
 
 static const struct devtools_method methods[] = {

@@ -24,3 +24,4 @@ sources += \
 	tab/dom/xpath/parse.c \
 	tab/dom/xpath/value.c \
 	tab/dom/xpath/xpath.h
+test_sources += tests/shim/dom.c tests/shim/dom.h tests/unit/dom_test.cc

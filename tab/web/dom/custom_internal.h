@@ -57,7 +57,7 @@ void custom_element_connected(struct element *element);
 void custom_element_disconnected(struct element *element);
 void custom_element_adopted(struct element *element, struct document *old_document);
 void custom_element_attribute_changed(const struct attribute_change *change);
-void custom_run_backup_reactions(struct js_scope *scope);
+void custom_run_parser_reactions(struct js_scope *scope);
 
 /* internals.c */
 void internals_set_aria(struct element_internals *internals, atom attribute, struct str value);

@@ -102,16 +102,20 @@ static void run_reactions(void *data)
     js_unref(runtime, binding);
 }
 
-void custom_run_backup_reactions(struct js_scope *scope)
+/* Its reactions also wait in a queue, but under document.write() that one is not run until the call returns. */
+void custom_run_parser_reactions(struct js_scope *scope)
 {
     struct dom_state *state = js_scope_existing_state(scope, &web_dom_module);
-    while (state && state->backup_reactions.length)
-        run_reactions(g_queue_pop_head(&state->backup_reactions));
+    struct node_binding *binding = state ? state->parsed_element : NULL;
+    if (binding)
+        run_reactions(binding->node->parent ? g_steal_pointer(&state->parsed_element) : js_ref(binding));
 }
 
 static void on_backup_microtask(JSContext *ctx, void *data)
 {
-    custom_run_backup_reactions(js_scope_of(ctx));
+    struct dom_state *state = js_scope_existing_state(js_scope_of(ctx), &web_dom_module);
+    while (state && state->backup_reactions.length)
+        run_reactions(g_queue_pop_head(&state->backup_reactions));
 }
 
 /* https://html.spec.whatwg.org/multipage/custom-elements.html#enqueue-an-element-on-the-appropriate-element-queue */
@@ -372,7 +376,13 @@ struct element *custom_element_create_for_parser(struct document *document, atom
     struct custom_definition *definition = custom_look_up(document, ATOM_NS_HTML, name, is);
     if (!context_of(definition))
         return NULL;
-    return create_defined(document, (struct dom_name){ .ns = ATOM_NS_HTML, .name = name }, is, definition);
+    struct element *element =
+        create_defined(document, (struct dom_name){ .ns = ATOM_NS_HTML, .name = name }, is, definition);
+    if (custom_of(element) && !definition->object.scope->closed) {
+        struct dom_state *state = js_scope_state(definition->object.scope, &web_dom_module);
+        REPLACE_OBJECT(runtime_of(definition), state->parsed_element, js_ref(element->node.binding));
+    }
+    return element;
 }
 
 static bool extends_right_interface(const struct js_call *call, const struct custom_definition *definition)

@@ -25,6 +25,7 @@ struct document_binding {
 struct dom_state {
     GQueue pending_observers, changed_slots; /* counted, as are the next */
     GQueue backup_reactions;                 /* bindings */
+    struct node_binding *parsed_element;     /* the custom element that the parser is in the middle of */
     uint64_t observers_made;
     bool delivery_queued;
 };

@@ -88,6 +88,7 @@ static void fini(struct js_scope *scope, void *data)
     release_all(scope, &state->pending_observers);
     release_all(scope, &state->changed_slots);
     release_all(scope, &state->backup_reactions);
+    js_unref(js_engine_runtime(scope->engine), state->parsed_element);
 }
 
 const struct js_module web_dom_module = { interfaces, partials, .state_size = sizeof(struct dom_state), .fini = fini };

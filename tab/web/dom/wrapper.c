@@ -342,7 +342,7 @@ static struct element *on_construct_custom(void *data, struct document *document
 static void on_run_reactions(void *data, struct document *document)
 {
     if (window_showing(&document->node))
-        custom_run_backup_reactions(document->window->global.scope);
+        custom_run_parser_reactions(document->window->global.scope);
 }
 
 /* A document gets it with its binding, so that a page without script pays nothing. */
