@@ -5,6 +5,7 @@
 #include "tab/dom/names.h"
 #include "tab/html/form_control.h"
 #include "tab/html/serialize.h"
+#include "tab/web/dom/node.h"
 #include "tab/web/input/focus.h"
 #include "tab/web/input/input.h"
 #include "tab/web/net/blob.h"
