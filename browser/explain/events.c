@@ -81,6 +81,8 @@ static void read_started(struct reader *reader, struct event *event, struct json
 {
     if (!event->callback || event->callback->has_started)
         event->callback = new_callback(reader, read_text(reader->story, arguments, "category", ""), event->text.data);
+    if (g_str_equal(event->callback->queue, "control"))
+        event->callback->label = "input";
     event->callback->is_shown = false;
     begin(reader, event->callback);
     if (!reader->task)
@@ -185,6 +187,10 @@ static void interpret(struct reader *reader, struct event *event, struct json ar
         if (event->callback && reader->task && !reader->task->origin.line)
             reader->task->origin = event->callback->origin;
         break;
+    case EVENT_RETURNED:
+        reader->current = reader->task;
+        reader->has_current_called = true;
+        break;
     case EVENT_ENDED:
         reader->task = reader->current = NULL;
         break;
@@ -201,7 +207,7 @@ static enum event_kind kind_of(struct json label)
 {
     static const char *const names[EVENT_KIND_COUNT] = {
         STEP_QUEUED,   STEP_READY,  STEP_DROPPED, STEP_FINISHED,  STEP_STARTED, STEP_ENDED, STEP_PHASE,
-        STEP_RENDERED, STEP_OUTPUT, STEP_SOURCE,  STEP_MICROTASK, STEP_CALL,    STEP_SEEN,
+        STEP_RENDERED, STEP_OUTPUT, STEP_SOURCE,  STEP_MICROTASK, STEP_CALL,    STEP_SEEN,  STEP_RETURNED,
     };
     enum event_kind kind = 0;
     while (kind < EVENT_KIND_COUNT && !json_equals(label, names[kind]))

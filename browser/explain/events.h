@@ -17,6 +17,7 @@ enum event_kind {
     EVENT_MICROTASK,
     EVENT_CALL,
     EVENT_SEEN,
+    EVENT_RETURNED,
     EVENT_KIND_COUNT
 };
 

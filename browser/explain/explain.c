@@ -110,6 +110,10 @@ static bool report(const struct story *story, const struct options *options, con
 
 static int explain(const struct options *given, GError **error)
 {
+    if (g_str_equal(given->loop, "all")) {
+        g_set_error(error, TABLOOP_ERROR, TABLOOP_ERROR_USAGE, "--loop all is for `races`; explain follows one loop");
+        return 0;
+    }
     struct options options = *given;
     options.virtual_time = true;
     struct target *target =

@@ -45,17 +45,30 @@ static bool mentions_observe(const struct target *target)
     return contains(target->source ? str_from_gstring(target->source) : str_from(page), "Object.observe");
 }
 
+static bool imports_builtin(struct str text)
+{
+    for (struct str rest = STR("assert events fs net path process timers util"), name; str_next_token(&rest, &name);) {
+        g_autofree char *whole = g_strdup_printf("cannot import \"%.*s\"", STR_ARG(name));
+        g_autofree char *part = g_strdup_printf("cannot import \"%.*s/", STR_ARG(name));
+        if (contains(text, whole) || contains(text, part))
+            return true;
+    }
+    return contains(text, "node: URLs");
+}
+
 const char *hint_for_error(const struct options *options, const struct target *target, struct str text)
 {
     enum loop_set loop = g_str_equal(options->loop, "node")     ? IN_NODE
                          : g_str_equal(options->loop, "node10") ? IN_NODE10
                                                                 : IN_BROWSER;
     /* A page from a server can't be given to Node, and libraries there probe for these names. */
-    if (target->kind == TARGET_URL || !contains(text, "Uncaught"))
+    if (target->kind == TARGET_URL)
+        return NULL;
+    if (loop == IN_BROWSER && imports_builtin(text))
+        return "Node's built-in modules need --loop node";
+    if (!contains(text, "Uncaught"))
         return NULL;
     if (contains(text, "not a function") && !options->legacy_apis && mentions_observe(target))
         return "browsers dropped Object.observe in 2016: add it with --legacy-apis";
-    if (loop == IN_BROWSER && contains(text, "node:"))
-        return "Node's built-in modules need --loop node";
     return hint_for_missing_global(loop, text);
 }

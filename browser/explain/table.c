@@ -102,6 +102,27 @@ static int depth_of(const struct step *step)
     return g_strv_contains(starts, step->kind) ? 1 : 2;
 }
 
+static struct str first_line(struct str text)
+{
+    struct str line = text;
+    str_split(&text, '\n', &line);
+    return line;
+}
+
+static void put_further_lines(const struct table *table, const struct step *step)
+{
+    struct str rest = step->output, line;
+    for (bool is_first = true; rest.data && str_split(&rest, '\n', &line); is_first = false) {
+        if (is_first)
+            continue;
+        g_string_append_printf(table->out, "%*s",
+                               NUMBER_COLUMNS + 1 + LINE_COLUMNS + 2 * depth_of(step) + (int)strlen(step->label) + 2,
+                               "");
+        put_cell(table, colour_of(step), line, 0);
+        end_row(table);
+    }
+}
+
 static GString *describe(const struct step *step)
 {
     GString *text = g_string_new(NULL);
@@ -110,7 +131,7 @@ static GString *describe(const struct step *step)
         g_string_append_printf(text, " #%u", step->subject->number);
     if (step->output.data) {
         g_string_append(text, ": ");
-        str_append(text, step->output);
+        str_append(text, first_line(step->output));
     }
     return text;
 }
@@ -161,6 +182,7 @@ static void put_step(struct table *table, unsigned index)
                  table->queue_columns);
     }
     end_row(table);
+    put_further_lines(table, step);
     put_stack(table, step);
     /* Each rule is spelt out the first time that it decides something. */
     if (*step->why && !g_str_equal(step->kind, "end") && g_hash_table_add(table->given_reasons, (char *)step->why)) {

@@ -14,7 +14,8 @@ static int report(const struct options *options, const struct findings *findings
     else
         findings_write_text(findings, count, output_has_colour(stdout), text);
     output_write(stdout, str_from_gstring(text));
-    if (count == 1 && findings->hint)
+    /* With all three loops, naming another is no help. */
+    if (findings->hint && (count == 1 || strstr(findings->hint, "--legacy-apis")))
         output_note("%s", findings->hint);
     for (size_t i = 0; i < count; i++) {
         if (findings[i].outcomes->len > 1 || (count == 1 && ((struct outcome *)findings->outcomes->pdata[0])->status))

@@ -236,9 +236,12 @@ static void on_job_ends(void *data, JSContext *ctx)
 {
     struct stepper *stepper = data;
     report_job(stepper);
-    /* The next job may queue another before we hear of it, so this marker counts that job's own step already. */
-    if (!stepper->is_in_marker && !stepper->is_stopped)
+    if (!stepper->is_in_marker && !stepper->is_stopped) {
+        keep(stepper, &(struct trace_event){ .label = STEP_RETURNED }, NULL, NULL);
+        stepper->is_job_unseen = false;
+        /* The next job may queue another before we hear of it, so this marker counts that job's own step already. */
         place_marker(stepper, NULL, stepper->step_count + 1);
+    }
     stop_if_spent(stepper);
 }
 

@@ -77,6 +77,11 @@ static bool report_rejections(struct node_env *env)
     return had_rejections && !env->has_exited && tell_process(env, "reportRejections", 0, NULL);
 }
 
+static bool has_ticks(const struct node_env *env)
+{
+    return env->ticks.head && node_is_running(env);
+}
+
 static void drain_queues(void *data)
 {
     struct node_env *env = data;
@@ -85,7 +90,7 @@ static void drain_queues(void *data)
     do {
         queues_run_ticks(env);
         js_run_microtasks(env->engine);
-    } while ((env->ticks.head && node_is_running(env)) || report_rejections(env));
+    } while (has_ticks(env) || report_rejections(env) || has_ticks(env));
 }
 
 static void prepare_realm(JSContext *ctx)

@@ -48,6 +48,18 @@ static void drop_import(void *data)
     callback_free(data);
 }
 
+static void post_read(struct callback *callback, void (*run)(void *data))
+{
+    struct node_env *env = callback->env;
+    env->request_count++;
+    loop_post(env->loop, &(struct task){ .source = TASK_NETWORK,
+                                         .label = "module read",
+                                         .owner = env->scope,
+                                         .run = run,
+                                         .drop = drop_import,
+                                         .data = callback });
+}
+
 /* A module runs inside a microtask checkpoint, so there its promises come before its nextTick callbacks. */
 static void run_import(void *data)
 {
@@ -79,13 +91,36 @@ void node_import_module(JSContext *ctx, const char *base, const char *specifier,
     struct callback *import = callback_new(env, "import", IMPORT_VALUE_COUNT, values);
     for (int i = 0; i < IMPORT_VALUE_COUNT; i++)
         JS_FreeValue(ctx, values[i]);
-    env->request_count++;
-    loop_post(env->loop, &(struct task){ .source = TASK_NETWORK,
-                                         .label = "module read",
-                                         .owner = env->scope,
-                                         .run = run_import,
-                                         .drop = drop_import,
-                                         .data = import });
+    post_read(import, run_import);
+}
+
+static void run_main_module(void *data)
+{
+    struct callback *start = data;
+    struct node_env *env = start->env;
+    JSContext *ctx = env->ctx;
+    env->request_count--;
+    JSModuleDef *definition = node_load_module(ctx, env->main_path, NULL, JS_UNDEFINED);
+    JSValue code = JS_MKPTR(JS_TAG_MODULE, definition);
+    code = definition && JS_ResolveModule(ctx, code) == 0 ? JS_DupValue(ctx, code) : JS_EXCEPTION;
+    g_auto(js_local) promise = { ctx, js_evaluate(ctx, code, env->main_path) };
+    if (!JS_IsException(promise.value))
+        JS_FreeValue(ctx, JS_Call(ctx, start->values[0], JS_UNDEFINED, 1, &promise.value));
+    callback_free(start);
+    js_run_microtasks(env->engine);
+}
+
+/* startMainModule(takePromise) */
+static JSValue start_main_module(struct js_call *call)
+{
+    post_read(callback_new(node_env_of(call->ctx), "main module", 1, call->argv), run_main_module);
+    return JS_UNDEFINED;
+}
+
+/* Looks at a promise without costing a microtask. */
+static JSValue is_pending(struct js_call *call)
+{
+    return JS_NewBool(call->ctx, JS_PromiseState(call->ctx, call->args[0].value) == JS_PROMISE_PENDING);
 }
 
 /* compile(source, path): a CommonJS module's function. */
@@ -99,4 +134,9 @@ static JSValue compile(struct js_call *call)
     return JS_Eval(call->ctx, wrapped->str, wrapped->len, path, JS_EVAL_TYPE_GLOBAL);
 }
 
-const struct js_member module_natives[] = { { "compile", .call = compile, .args = "ss", .flags = JS_STATIC }, { 0 } };
+const struct js_member module_natives[] = {
+    { "compile", .call = compile, .args = "ss", .flags = JS_STATIC },
+    { "startMainModule", .call = start_main_module, .args = "f", .flags = JS_STATIC },
+    { "isPending", .call = is_pending, .args = "v", .flags = JS_STATIC },
+    { 0 },
+};

@@ -18,9 +18,10 @@
 
 /* The observer adds these. */
 #define STEP_MICROTASK \
-    "microtask"          /* one starts. value: how many steps there were when it was queued, with that stack */
-#define STEP_SEEN "seen" /* the first stack inside a microtask that nothing else has shown one of */
-#define STEP_CALL "call" /* into script. The first frame is the function; url and value: where it was given */
+    "microtask"                  /* one starts. value: how many steps there were when it was queued, with that stack */
+#define STEP_RETURNED "returned" /* a microtask has ended */
+#define STEP_SEEN "seen"         /* the first stack inside a microtask that nothing else has shown one of */
+#define STEP_CALL "call"         /* into script. The first frame is the function; url and value: where it was given */
 
 /* It can see script, and so adds the stack before it passes an event on to trace_keep_step(). */
 typedef void step_observer(void *data, struct trace_event *event);

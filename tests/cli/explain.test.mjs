@@ -17,7 +17,9 @@ async function explain(...args) {
 for (const loop of ['browser', 'node']) {
   test(`${loop}: the queues hold what is really in them, tick by tick`, async () => {
     const { steps, callbacks } = await explain('--loop', loop, lesson('await-ticks.js'));
-    const seen = steps.filter(({ output }) => output.length).map(({ output, line, microtasks, tasks }) => [...output, line, microtasks, tasks.length]);
+    const seen = steps
+      .filter(({ output }) => output.length)
+      .map(({ output, line, microtasks, tasks }) => [...output, line, microtasks, tasks.length]);
     assert.deepEqual(seen, [
       ['work starts', 3, [], 1],
       ['script ends', 17, ['await in work:4', 'then:15'], 1],
@@ -28,7 +30,10 @@ for (const loop of ['browser', 'node']) {
       ['timeout', 11, [], 0],
     ]);
     assert.deepEqual(steps[0].tasks, []);
-    assert.deepEqual(printing(steps, 'work starts').stack, ['work (await-ticks.js:3)', '<anonymous> (await-ticks.js:13)']);
+    assert.deepEqual(printing(steps, 'work starts').stack, [
+      'work (await-ticks.js:3)',
+      '<anonymous> (await-ticks.js:13)',
+    ]);
     const timer = steps.findLast(({ kind }) => kind === 'task');
     assert.equal(callbacks[timer.callback - 1].queuedFrom.line, 10);
     assert.ok(timer.why);
@@ -37,7 +42,9 @@ for (const loop of ['browser', 'node']) {
 
 test('watching changes no order: every promise case prints what it does in a plain run', async () => {
   const folder = path.join(root, 'tests/cases/console/browser');
-  const cases = fs.readdirSync(folder).filter((name) => /^(promise|async|await|for-await|microtask-|mutation|error-stack|unhandled).*\.js$/.test(name));
+  const cases = fs
+    .readdirSync(folder)
+    .filter((name) => /^(promise|async|await|for-await|microtask-|mutation|error-stack|unhandled).*\.js$/.test(name));
   assert.ok(cases.length > 10);
   for (const name of cases) {
     const { steps } = await explain(path.join(folder, name));
@@ -49,11 +56,15 @@ test('watching changes no order: every promise case prints what it does in a pla
 test('timers and requests wait outside the queues, and a frame takes the lock', async (t) => {
   const dir = scratchDir(t, {
     'data.txt': 'data',
-    'page.html': "<p>text</p>\n<script>\nsetTimeout(() => {}, 60000);\nfetch('data.txt').then(() => {});\nconsole.log('asked');\n</script>",
+    'page.html':
+      "<p>text</p>\n<script>\nsetTimeout(() => {}, 60000);\nfetch('data.txt').then(() => {});\nconsole.log('asked');\n</script>",
   });
   const { steps, sources } = await explain(path.join(dir, 'page.html'));
   const { tasks, timers, requests, lock, line } = printing(steps, 'asked');
-  assert.deepEqual({ tasks, timers, requests, lock, line }, { tasks: [], timers: ['setTimeout:3'], requests: ['request data.txt:4'], lock: 'js', line: 5 });
+  assert.deepEqual(
+    { tasks, timers, requests, lock, line },
+    { tasks: [], timers: ['setTimeout:3'], requests: ['request data.txt:4'], lock: 'js', line: 5 },
+  );
   assert.equal(steps.find(({ kind }) => kind === 'render').lock, 'render');
   assert.equal(sources[0].lines[0], '<p>text</p>');
 });
@@ -67,7 +78,10 @@ test("each of Node's callbacks runs in its phase", async () => {
 
 test('a schedule is replayed', async () => {
   const { steps } = await explain('--loop', 'node', '--schedule', '1:1', lesson('timeout-or-immediate.js'));
-  assert.deepEqual(steps.flatMap(({ output }) => output), ['immediate', 'timeout']);
+  assert.deepEqual(
+    steps.flatMap(({ output }) => output),
+    ['immediate', 'timeout'],
+  );
 });
 
 for (const source of [
@@ -78,7 +92,13 @@ for (const source of [
 ]) {
   test(`it is cut, with a note: ${source}`, async (t) => {
     for (const loop of ['browser', 'node']) {
-      const { steps, truncated, stderr, status } = await explain('--loop', loop, '--max-steps', '50', script(t, source));
+      const { steps, truncated, stderr, status } = await explain(
+        '--loop',
+        loop,
+        '--max-steps',
+        '50',
+        script(t, source),
+      );
       assert.deepEqual([steps.length, truncated, status], [50, true, 0]);
       assert.match(stderr, /cut after 50 steps \(--max-steps\)/);
     }
@@ -86,7 +106,10 @@ for (const source of [
 }
 
 test('the table keeps line numbers inside a code fence, and text as text', async (t) => {
-  const { stdout } = await run(tabloop, ['explain', script(t, "```js\nsetTimeout(() => console.log('\\x1b[31mred'));\n```\n")]);
+  const { stdout } = await run(tabloop, [
+    'explain',
+    script(t, "```js\nsetTimeout(() => console.log('\\x1b[31mred'));\n```\n"),
+  ]);
   assert.match(stdout, /^step +line +what happens +microtasks +tasks +waiting\n/);
   assert.match(stdout, /\d+ +2 +queue setTimeout:2 #2 +- +2 +-\n[^]*print: .*red/);
   assert.ok(!stdout.includes('\x1b'));
@@ -94,40 +117,57 @@ test('the table keeps line numbers inside a code fence, and text as text', async
 
 const hasChromium = (await run(chromium, ['--version'])).status === 0;
 
-test('the page steps by buttons, keys and slider, in light and dark, and needs nothing else', { skip: !hasChromium }, async (t) => {
-  const hostile = '</script><img src=x onerror=alert(1)><!--';
-  const file = script(t, `setTimeout(() => console.log(${JSON.stringify(hostile)}));\nqueueMicrotask(() => console.log('first'));`);
-  const report = path.join(path.dirname(file), 'report.html');
-  const { steps } = await explain(file, '--html', report);
+test(
+  'the page steps by buttons, keys and slider, in light and dark, and needs nothing else',
+  { skip: !hasChromium },
+  async (t) => {
+    const hostile = '</script><img src=x onerror=alert(1)><!--';
+    const file = script(
+      t,
+      `setTimeout(() => console.log(${JSON.stringify(hostile)}));\nqueueMicrotask(() => console.log('first'));`,
+    );
+    const report = path.join(path.dirname(file), 'report.html');
+    const { steps } = await explain(file, '--html', report);
 
-  const server = await startBrowser(true);
-  t.after(server.close);
-  const browser = await (await load('puppeteer-core')).connect({ browserWSEndpoint: server.endpoint });
-  const page = await browser.newPage();
-  const troubles = [];
-  page.on('pageerror', (error) => troubles.push(error.message));
-  page.on('request', (request) => request.isNavigationRequest() || troubles.push(request.url()));
-  await page.goto(`file://${report}`);
-  const texts = (selector) => page.$$eval(selector, (elements) => elements.map((element) => element.textContent));
-  const background = () => page.$eval('body', (body) => body.ownerDocument.defaultView.getComputedStyle(body).backgroundColor);
+    const server = await startBrowser(true);
+    t.after(server.close);
+    const browser = await (await load('puppeteer-core')).connect({ browserWSEndpoint: server.endpoint });
+    const page = await browser.newPage();
+    const troubles = [];
+    page.on('pageerror', (error) => troubles.push(error.message));
+    page.on('request', (request) => request.isNavigationRequest() || troubles.push(request.url()));
+    await page.goto(`file://${report}`);
+    const texts = (selector) => page.$$eval(selector, (elements) => elements.map((element) => element.textContent));
+    const background = () =>
+      page.$eval('body', (body) => body.ownerDocument.defaultView.getComputedStyle(body).backgroundColor);
 
-  await page.click('#next');
-  await page.keyboard.press('ArrowRight');
-  assert.deepEqual(await texts('#queues .chip'), ['queueMicrotask:2', 'setTimeout:1']);
-  assert.match((await texts('#source .current'))[0], /^queueMicrotask/);
-  await page.keyboard.press('End');
-  assert.deepEqual(await texts('#console li'), ['first', hostile]);
-  await page.click('#back');
-  assert.deepEqual(await texts('#position'), [`${steps.length - 1} / ${steps.length}`]);
-  const slider = await (await page.$('#slider')).boundingBox();
-  await page.mouse.click(slider.x + 1, slider.y + slider.height / 2);
-  assert.deepEqual(await texts('#console li, #queues .chip'), []);
+    await page.click('#next');
+    await page.keyboard.press('ArrowRight');
+    assert.deepEqual(await texts('#queues .chip'), ['queueMicrotask:2', 'setTimeout:1']);
+    assert.match((await texts('#source .current'))[0], /^queueMicrotask/);
+    await page.keyboard.press('End');
+    assert.deepEqual(await texts('#console li'), ['first', hostile]);
+    await page.click('#back');
+    assert.deepEqual(await texts('#position'), [`${steps.length - 1} / ${steps.length}`]);
+    const slider = await (await page.$('#slider')).boundingBox();
+    await page.mouse.click(slider.x + 1, slider.y + slider.height / 2);
+    assert.deepEqual(await texts('#console li, #queues .chip'), []);
 
-  const light = await background();
-  await page.emulateMediaFeatures([{ name: 'prefers-color-scheme', value: 'dark' }]);
-  assert.notEqual(await background(), light);
-  await page.click('#theme');
-  assert.equal(await background(), light);
-  assert.deepEqual(troubles, []);
-  await browser.disconnect();
+    const light = await background();
+    await page.emulateMediaFeatures([{ name: 'prefers-color-scheme', value: 'dark' }]);
+    assert.notEqual(await background(), light);
+    await page.click('#theme');
+    assert.equal(await background(), light);
+    assert.deepEqual(troubles, []);
+    await browser.disconnect();
+  },
+);
+
+test("a real click's listeners are calls of one task, with microtasks between them", async (t) => {
+  const page = `<p id="text"><b id="word">word</b></p><script>
+    word.onclick = function inner() { (async () => { await null; })(); };
+    text.onclick = function outer() {};</script>`;
+  const { steps } = await explain(script(t, page, 'page.html'), '--click', '#word');
+  const labels = steps.filter(({ kind }) => !['render', 'end'].includes(kind)).map(({ label }) => label);
+  assert.deepEqual(labels.slice(1), ['run input inner:2', 'queue await', 'run await', 'call outer']);
 });

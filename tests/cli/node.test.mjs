@@ -3,16 +3,25 @@ import path from 'node:path';
 import test from 'node:test';
 import { run, scratchDir, tabloop } from '../support/lib.mjs';
 
-const runScript = (t, source, options, name = 'script.js') => run(tabloop, ['run', ...options, path.join(scratchDir(t, { [name]: source }), name)]);
+const runScript = (t, source, options, name = 'script.js') =>
+  run(tabloop, ['run', ...options, path.join(scratchDir(t, { [name]: source }), name)]);
 const NODE = ['--loop', 'node'];
 
 const ENDINGS = {
   'an uncaught error runs the exit listeners and nothing else': [
     "process.on('exit', console.log); setTimeout(console.log, 9, 'never'); process.nextTick(() => { throw new Error('broken'); }); queueMicrotask(() => console.log('never'));",
-    1, '1\n', /Error: broken\n +at .*script\.js:1/],
+    1,
+    '1\n',
+    /Error: broken\n +at .*script\.js:1/,
+  ],
   'an unhandled rejection is one too': ["Promise.reject('why'); setImmediate(console.log, 'never');", 1, '', /'why'/],
   'process.exit() cannot be caught': ["try { process.exit(7); } finally { console.log('never'); }", 7, '', /^$/],
-  'exitCode holds when the loop runs dry': ["process.exitCode = 5; process.stdout.write('no line feed');", 5, 'no line feed', /^$/],
+  'exitCode holds when the loop runs dry': [
+    "process.exitCode = 5; process.stdout.write('no line feed');",
+    5,
+    'no line feed',
+    /^$/,
+  ],
   'a top-level await that nothing can settle': ['await new Promise(() => {});', 13, '', /top-level await/],
   'a module that throws': ["import path from 'path'; throw new Error(path.sep);", 1, '', /Error: \//],
   'a syntax error names its line': ['\n\nlet let;', 1, '', /SyntaxError[^]*script\.js:3/],
@@ -29,20 +38,34 @@ for (const [name, [source, status, stdout, stderr]] of Object.entries(ENDINGS)) 
 }
 
 test('Node 10 only warns of an unhandled rejection', async (t) => {
-  const { status, stdout, stderr } = await runScript(t, "Promise.reject('why'); setImmediate(console.log, 'goes on');", ['--loop', 'node10']);
+  const { status, stdout, stderr } = await runScript(
+    t,
+    "Promise.reject('why'); setImmediate(console.log, 'goes on');",
+    ['--loop', 'node10'],
+  );
   assert.deepEqual([status, stdout], [0, 'goes on\n']);
   assert.match(stderr, /UnhandledPromiseRejectionWarning: why/);
 });
 
 test('a module with a BOM, CRLF and an awkward name runs', async (t) => {
-  const { stdout } = await runScript(t, "\uFEFFimport { basename } from 'path';\r\nconsole.log(basename(import.meta.url));\r\n", NODE, 'a #1 100%.MJS');
+  const { stdout } = await runScript(
+    t,
+    "\uFEFFimport { basename } from 'path';\r\nconsole.log(basename(import.meta.url));\r\n",
+    NODE,
+    'a #1 100%.MJS',
+  );
   assert.equal(stdout, 'a%20%231%20100%25.MJS\n');
 });
 
 test('--timeout ends an endless chain of ticks, and --virtual-time skips an hour', async (t) => {
-  assert.equal((await runScript(t, '(function again() { process.nextTick(again); })();', [...NODE, '--timeout', '0.3'])).status, 124);
-  const hour = 'const start = Date.now(); setTimeout(() => console.log(Math.round((new Date() - start) / 1000)), 3600e3);';
-  for (const loop of ['browser', 'node']) assert.equal((await runScript(t, hour, ['--loop', loop, '--virtual-time'])).stdout, '3600\n');
+  assert.equal(
+    (await runScript(t, '(function again() { process.nextTick(again); })();', [...NODE, '--timeout', '0.3'])).status,
+    124,
+  );
+  const hour =
+    'const start = Date.now(); setTimeout(() => console.log(Math.round((new Date() - start) / 1000)), 3600e3);';
+  for (const loop of ['browser', 'node'])
+    assert.equal((await runScript(t, hour, ['--loop', loop, '--virtual-time'])).stdout, '3600\n');
 });
 
 for (const [source, loop, hint] of [
@@ -51,6 +74,8 @@ for (const [source, loop, hint] of [
   ['setImmediate(() => {})', 'browser', /--loop node.*--legacy-apis/],
   ['Object.observe({}, () => {})', 'browser', /--legacy-apis/],
   ['Object.observe({}, () => {})', 'node', /--legacy-apis/],
+  ["import('node:fs')", 'browser', /--loop node/],
+  ["import('fs/promises')", 'browser', /--loop node/],
   ['document.title', 'node', /--loop browser/],
   ['queueMicrotask(() => {})', 'node10', /--loop node/],
 ]) {
@@ -62,9 +87,13 @@ for (const [source, loop, hint] of [
 }
 
 test('--legacy-apis gives a page setImmediate, and Object.observe sees deletions', async (t) => {
-  const { stdout } = await runScript(t, `const seen = { a: 1, b: 2 };
+  const { stdout } = await runScript(
+    t,
+    `const seen = { a: 1, b: 2 };
     Object.observe(seen, (changes) => console.log(changes.map(({ type, name, oldValue }) => [type, name, oldValue]).join(' ')));
     clearImmediate(setImmediate(console.log, 'never'));
-    setImmediate((name) => { delete seen[name]; setImmediate(() => console.log(seen)); }, 'a');`, ['--legacy-apis']);
+    setImmediate((name) => { delete seen[name]; setImmediate(() => console.log(seen)); }, 'a');`,
+    ['--legacy-apis'],
+  );
   assert.equal(stdout, 'delete,a,1\n{ b: 2 }\n');
 });

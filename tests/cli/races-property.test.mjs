@@ -19,7 +19,8 @@ function randomProgram(seed) {
     (body) => `setTimeout(() => { ${body} }, ${below(3)});`,
     (body) => `handle = setTimeout(() => { ${body} });`,
     (body) => `fs.stat('.', () => { ${body} });`,
-    (body) => `{ let runs = 0; const timer = setInterval(() => { log('beat'); if (++runs < 2) return; clearInterval(timer); ${body} }, 1); }`,
+    (body) =>
+      `{ let runs = 0; const timer = setInterval(() => { log('beat'); if (++runs < 2) return; clearInterval(timer); ${body} }, 1); }`,
   ];
   const certain = [
     (body) => `setImmediate(() => { ${body} });`,
@@ -31,10 +32,11 @@ function randomProgram(seed) {
     (body) => `(handle?.refresh ? clearTimeout : clearImmediate)(handle); handle = undefined; ${body}`,
   ];
   let labels = 0;
-  const block = (depth) => Array.from({ length: depth ? below(4 - depth) : 3 + below(2) }, () => {
-    const forms = below(5) < 2 && racesLeft-- > 0 ? racing : certain;
-    return forms[below(forms.length)](`log('${++labels}'); ${block(depth + 1)}`);
-  }).join('\n');
+  const block = (depth) =>
+    Array.from({ length: depth ? below(4 - depth) : 3 + below(2) }, () => {
+      const forms = below(5) < 2 && racesLeft-- > 0 ? racing : certain;
+      return forms[below(forms.length)](`log('${++labels}'); ${block(depth + 1)}`);
+    }).join('\n');
   return `const fs = require('fs'), lines = [], log = (line) => lines.push(line);
     let handle;
     process.on('exit', () => console.log(lines.join(' ')));
@@ -45,7 +47,11 @@ for (let seed = 0; seed < SEEDS; seed++) {
   test(`Node's output for random program ${seed} is among the outcomes`, async (t) => {
     const source = randomProgram(seed);
     const file = path.join(scratchDir(t, { 'program.cjs': source }), 'program.cjs');
-    const search = await run(tabloop, ['races', '--json', '--loop', 'node', '--max-schedules', '3000', '--timeout', '100', file], { timeout: 120_000 });
+    const search = await run(
+      tabloop,
+      ['races', '--json', '--loop', 'node', '--max-schedules', '3000', '--timeout', '100', file],
+      { timeout: 120_000 },
+    );
     const outcomes = JSON.parse(search.stdout).outcomes.map(({ lines }) => `${lines}\n`);
     for (let attempt = 0; attempt < 2; attempt++) {
       const { stdout } = await run(process.execPath, [file]);

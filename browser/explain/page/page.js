@@ -18,14 +18,29 @@ const PLAY_STEP_MS = 1100;
 const MAX_LINE_LENGTH = 400;
 const SOURCE_WINDOW_LINES = 400;
 const LOOP_NAMES = { browser: "the browser's loop", node: "Node's loop", node10: "Node 10's loop" };
-const STAGES = isBrowser ? ['one task', 'all microtasks', 'render, if due'] : ['timers', 'pending callbacks', 'idle, prepare', 'poll', 'check', 'close callbacks'];
+const STAGES = isBrowser
+  ? ['one task', 'all microtasks', 'render, if due']
+  : ['timers', 'pending callbacks', 'idle, prepare', 'poll', 'check', 'close callbacks'];
 /** In the order of a step's `waiting`. */
 const SHELVES = ['ticks', 'microtasks', 'tasks', 'frameCallbacks', 'timers', 'requests'];
 /** @type {Record<string, string>} */
-const SHELF_NAMES = { ticks: 'nextTick queue', microtasks: 'Microtasks', frameCallbacks: 'For the next frame', timers: 'Timers not yet due', requests: 'Requests under way' };
+const SHELF_NAMES = {
+  ticks: 'nextTick queue',
+  microtasks: 'Microtasks',
+  frameCallbacks: 'For the next frame',
+  timers: 'Timers not yet due',
+  requests: 'Requests under way',
+};
 /** @type {Record<string, string>} */
-const NODE_QUEUES = { timers: 'Timers', 'pending callbacks': 'Pending callbacks', network: 'Poll (I/O)', check: 'Check (immediates)', 'close callbacks': 'Close callbacks' };
-const TOKENS = /(\/\/.*|\/\*.*?\*\/|<!--.*?-->)|('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`(?:\\.|[^`\\])*`)|\b(async|await|break|catch|class|const|else|export|finally|for|function|if|import|let|new|of|return|throw|try|var|while|yield)\b/g;
+const NODE_QUEUES = {
+  timers: 'Timers',
+  'pending callbacks': 'Pending callbacks',
+  network: 'Poll (I/O)',
+  check: 'Check (immediates)',
+  'close callbacks': 'Close callbacks',
+};
+const TOKENS =
+  /(\/\/.*|\/\*.*?\*\/|<!--.*?-->)|('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`(?:\\.|[^`\\])*`)|\b(async|await|break|catch|class|const|else|export|finally|for|function|if|import|let|new|of|return|throw|try|var|while|yield)\b/g;
 
 let position = 0;
 let playTimer = 0;
@@ -46,7 +61,8 @@ const callbackOf = (number) => (number ? story.callbacks[number - 1] : undefined
 const fileName = (url) => url.split('/').pop() || url;
 
 /** @param {Callback | undefined} callback */
-const hueOfCallback = (callback) => ({ microtask: 'microtask', nextTick: 'tick', frame: 'render', request: 'quiet' })[callback?.queue ?? ''] ?? 'task';
+const hueOfCallback = (callback) =>
+  ({ microtask: 'microtask', nextTick: 'tick', frame: 'render', request: 'quiet' })[callback?.queue ?? ''] ?? 'task';
 
 /** @param {Step} step */
 function hueOfStep(step) {
@@ -56,7 +72,8 @@ function hueOfStep(step) {
 
 /** What is running during each step: the task, or the microtask or callback that last started inside it. */
 const running = steps.reduce((/** @type {(Callback | undefined)[]} */ list, step) => {
-  const starts = ['task', 'microtask', 'nextTick', 'call'].includes(step.kind) && (step.callback || step.frames.length < 2);
+  const starts =
+    ['task', 'microtask', 'nextTick', 'call'].includes(step.kind) && (step.callback || step.frames.length < 2);
   list.push(!step.task ? undefined : starts ? callbackOf(step.callback ?? step.task) : list.at(-1));
   return list;
 }, []);
@@ -78,30 +95,51 @@ function lanesOf(step) {
 
 /** The lanes that the run ever uses, so that nothing jumps about between steps. */
 function buildLanes() {
-  const used = new Set([...(isBrowser ? [] : ['ticks']), 'microtasks', ...steps.flatMap((step) => [...lanesOf(step).keys()])]);
+  const used = new Set([
+    ...(isBrowser ? [] : ['ticks']),
+    'microtasks',
+    ...steps.flatMap((step) => [...lanesOf(step).keys()]),
+  ]);
   if (![...used].some((lane) => lane.startsWith('tasks'))) used.add('tasks');
-  const rank = (/** @type {string} */ lane) => SHELVES.indexOf(lane.split(' ')[0]) * 10 + Object.keys(NODE_QUEUES).indexOf(lane.slice(6));
+  const rank = (/** @type {string} */ lane) =>
+    SHELVES.indexOf(lane.split(' ')[0]) * 10 + Object.keys(NODE_QUEUES).indexOf(lane.slice(6));
   for (const lane of [...used].sort((a, b) => rank(a) - rank(b))) {
     const queue = lane.slice('tasks '.length);
     const name = SHELF_NAMES[lane] ?? ((!isBrowser && NODE_QUEUES[queue]) || (queue ? `Tasks: ${queue}` : 'Tasks'));
-    const hue = { ticks: 'tick', microtasks: 'microtask', frameCallbacks: 'render', timers: 'quiet', requests: 'quiet' }[lane] ?? 'task';
-    byId('queues').append(make('div', { class: 'lane', 'data-hue': hue, 'data-lane': lane }, make('h3', {}, name), make('ol')));
+    const hue =
+      { ticks: 'tick', microtasks: 'microtask', frameCallbacks: 'render', timers: 'quiet', requests: 'quiet' }[lane] ??
+      'task';
+    byId('queues').append(
+      make('div', { class: 'lane', 'data-hue': hue, 'data-lane': lane }, make('h3', {}, name), make('ol')),
+    );
   }
 }
 
 function buildWheel() {
   const RADIUS = 72;
   /** @type {(turns: number, radius?: number) => number[]} */
-  const at = (turns, radius = RADIUS) => [radius * Math.sin(turns * 2 * Math.PI), -radius * Math.cos(turns * 2 * Math.PI)];
+  const at = (turns, radius = RADIUS) => [
+    radius * Math.sin(turns * 2 * Math.PI),
+    -radius * Math.cos(turns * 2 * Math.PI),
+  ];
   STAGES.forEach((name, i) => {
     const [start, middle, end] = [-0.5, 0, 0.5].map((offset) => (i + offset) / STAGES.length);
     const neck = end - 0.035;
     const [x, y] = at(middle, RADIUS + 26);
     const anchor = Math.abs(x) < 1 ? 'middle' : x > 0 ? 'start' : 'end';
-    byId('wheel').append(make('g', { 'data-hue': isBrowser ? ['task', 'microtask', 'render'][i] : 'task' },
-      make('path', { d: `M${at(start + 0.006)} A${RADIUS} ${RADIUS} 0 0 1 ${at(neck + 0.002)}` }),
-      make('polygon', { points: `${at(neck, RADIUS - 14)} ${at(neck, RADIUS + 14)} ${at(end)}` }),
-      ...name.split(i ? / (?!due)/ : '|').map((words, row, rows) => make('text', { x, y: y + 17 * (row - (rows.length - 1) / 2), 'text-anchor': anchor }, words))));
+    byId('wheel').append(
+      make(
+        'g',
+        { 'data-hue': isBrowser ? ['task', 'microtask', 'render'][i] : 'task' },
+        make('path', { d: `M${at(start + 0.006)} A${RADIUS} ${RADIUS} 0 0 1 ${at(neck + 0.002)}` }),
+        make('polygon', { points: `${at(neck, RADIUS - 14)} ${at(neck, RADIUS + 14)} ${at(end)}` }),
+        ...name
+          .split(i ? / (?!due)/ : '|')
+          .map((words, row, rows) =>
+            make('text', { x, y: y + 17 * (row - (rows.length - 1) / 2), 'text-anchor': anchor }, words),
+          ),
+      ),
+    );
   });
   byId('wheel').append(make('text', { id: 'hub' }));
 }
@@ -115,7 +153,9 @@ function buildTimeline() {
     if (last?.hue === hue) last.length++;
     else stretches.push({ hue, length: 1 });
   });
-  byId('timeline').append(...stretches.map(({ hue, length }) => make('i', { 'data-hue': hue, style: `flex: ${length}` })));
+  byId('timeline').append(
+    ...stretches.map(({ hue, length }) => make('i', { 'data-hue': hue, style: `flex: ${length}` })),
+  );
 }
 
 /** @param {string} line */
@@ -124,7 +164,10 @@ function colour(line) {
   const parts = [];
   let end = 0;
   for (const match of text.matchAll(TOKENS)) {
-    parts.push(text.slice(end, match.index), make('span', { class: match[1] ? 'comment' : match[2] ? 'string' : 'keyword' }, match[0]));
+    parts.push(
+      text.slice(end, match.index),
+      make('span', { class: match[1] ? 'comment' : match[2] ? 'string' : 'keyword' }, match[0]),
+    );
     end = match.index + match[0].length;
   }
   return [...parts, text.slice(end)];
@@ -132,7 +175,10 @@ function colour(line) {
 
 /** @type {(list: HTMLElement, item: HTMLElement | null) => void} */
 function reveal(list, item) {
-  const isVisible = item && item.offsetTop >= list.scrollTop && item.offsetTop + item.offsetHeight <= list.scrollTop + list.clientHeight;
+  const isVisible =
+    item &&
+    item.offsetTop >= list.scrollTop &&
+    item.offsetTop + item.offsetHeight <= list.scrollTop + list.clientHeight;
   if (item && !isVisible) list.scrollTop = item.offsetTop - list.clientHeight / 2;
 }
 
@@ -149,22 +195,27 @@ function showSource(step) {
     list.replaceChildren(...shown.map((line, i) => make('li', { value: first + i + 1 }, ...colour(line))));
   }
   const callers = step.frames.filter(({ url }) => url === place?.url).map(({ line }) => line);
-  for (const item of list.children) item.className = item.value === step.line ? 'current' : callers.includes(item.value) ? 'caller' : '';
+  for (const item of list.children)
+    item.className = item.value === step.line ? 'current' : callers.includes(item.value) ? 'caller' : '';
   list.dataset.hue = hueOfStep(step);
   reveal(list, list.querySelector('.current'));
 }
 
 /** @type {(title: string, detail: string, attributes: Record<string, unknown>) => Element} */
-const chip = (title, detail, attributes) => make('li', { class: 'chip', ...attributes }, make('span', {}, title), ...(detail ? [make('small', {}, detail)] : []));
+const chip = (title, detail, attributes) =>
+  make('li', { class: 'chip', ...attributes }, make('span', {}, title), ...(detail ? [make('small', {}, detail)] : []));
 
 /** @param {Step} step */
 function showStack(step) {
   const callback = running[position];
   const hue = hueOfCallback(callback);
-  const frames = step.frames.toReversed().map((frame) => chip(frame.function || '(anonymous)', `line ${frame.line}`, { 'data-hue': hue }));
-  const base = callback && (frames.length || step.callback === callback.number)
-    ? [chip(callback.title, '', { class: 'chip base', 'data-hue': hue, 'data-callback': callback.number })]
-    : [];
+  const frames = step.frames
+    .toReversed()
+    .map((frame) => chip(frame.function || '(anonymous)', `line ${frame.line}`, { 'data-hue': hue }));
+  const base =
+    callback && (frames.length || step.callback === callback.number)
+      ? [chip(callback.title, '', { class: 'chip base', 'data-hue': hue, 'data-callback': callback.number })]
+      : [];
   byId('stack').replaceChildren(...base, ...frames);
 }
 
@@ -173,11 +224,13 @@ function showQueues(step) {
   const lanes = lanesOf(step);
   for (const lane of byId('queues').children) {
     const name = lane.dataset.lane;
-    const chips = (lanes.get(name) ?? []).map((callback) => chip(callback.title, name === 'timers' ? `at ${Math.round(callback.dueMs ?? 0)} ms` : '', {
-      class: callback.number === step.callback ? 'chip fresh' : 'chip',
-      'data-callback': callback.number,
-      title: describeOrigin(callback),
-    }));
+    const chips = (lanes.get(name) ?? []).map((callback) =>
+      chip(callback.title, name === 'timers' ? `at ${Math.round(callback.dueMs ?? 0)} ms` : '', {
+        class: callback.number === step.callback ? 'chip fresh' : 'chip',
+        'data-callback': callback.number,
+        title: describeOrigin(callback),
+      }),
+    );
     const more = chips.length && step.notListed[name.split(' ')[0]];
     lane.lastChild.replaceChildren(...chips, ...(more ? [chip(`and ${more} more`, '', {})] : []));
   }
@@ -186,28 +239,45 @@ function showQueues(step) {
 /** @param {Step} step */
 function showWheel(step) {
   const hue = hueOfCallback(running[position]);
-  const browserStage = step.kind === 'render' || (running[position] && hue === 'render') ? 2 : running[position] ? Number(hue === 'microtask') : -1;
+  const browserStage =
+    step.kind === 'render' || (running[position] && hue === 'render')
+      ? 2
+      : running[position]
+        ? Number(hue === 'microtask')
+        : -1;
   const active = isBrowser ? browserStage : STAGES.indexOf(step.phase);
-  byId('wheel').querySelectorAll('g').forEach((/** @type {Element} */ stage, /** @type {number} */ i) => stage.classList.toggle('active', i === active));
+  byId('wheel')
+    .querySelectorAll('g')
+    .forEach((/** @type {Element} */ stage, /** @type {number} */ i) => stage.classList.toggle('active', i === active));
   const inside = { microtask: 'microtasks', tick: 'nextTick' }[hue];
   const outside = step.task && !step.phase ? callbackOf(step.task)?.title : '';
-  byId('hub').textContent = isBrowser ? '' : inside ?? outside ?? '';
+  byId('hub').textContent = isBrowser ? '' : (inside ?? outside ?? '');
   byId('hub').dataset.hue = hue;
-  byId('wheel').setAttribute('aria-label', active < 0 ? 'The loop is not turning' : `The loop is at: ${STAGES[active]}`);
+  byId('wheel').setAttribute(
+    'aria-label',
+    active < 0 ? 'The loop is not turning' : `The loop is at: ${STAGES[active]}`,
+  );
   byId('lock').textContent = step.lock ? `page lock: ${step.lock === 'free' ? 'free' : `${step.lock} thread`}` : '';
   byId('lock').dataset.hue = { js: 'task', render: 'render' }[/** @type {string} */ (step.lock)] ?? 'quiet';
 }
 
 function showConsole() {
-  const lines = steps.slice(0, position + 1).flatMap((step, i) => [...step.output, ...step.errors]
-    .map((line) => make('li', { 'data-hue': hueOfStep(step), class: i === position ? 'fresh' : '' }, line || ' ')));
+  const lines = steps
+    .slice(0, position + 1)
+    .flatMap((step, i) =>
+      [...step.output, ...step.errors].map((line) =>
+        make('li', { 'data-hue': hueOfStep(step), class: i === position ? 'fresh' : '' }, line || ' '),
+      ),
+    );
   byId('console').replaceChildren(...lines.slice(-1000));
   byId('console').scrollTop = byId('console').scrollHeight;
 }
 
 /** @param {Callback} callback */
 function describeOrigin({ queuedAtStep, queuedFrom }) {
-  return queuedAtStep ? `Queued in step ${queuedAtStep}${queuedFrom.line ? `, from line ${queuedFrom.line}` : ''}.` : '';
+  return queuedAtStep
+    ? `Queued in step ${queuedAtStep}${queuedFrom.line ? `, from line ${queuedFrom.line}` : ''}.`
+    : '';
 }
 
 /** @param {Step} step */
@@ -229,11 +299,16 @@ function fly(number, from) {
   if (!target || !from || matchMedia('(prefers-reduced-motion: reduce)').matches) return;
   const to = target.getBoundingClientRect();
   const hue = target.closest('[data-hue]')?.getAttribute('data-hue');
-  const copy = chip(story.callbacks[number - 1].title, '', { class: 'chip flying', 'data-hue': hue, 'aria-hidden': true });
+  const copy = chip(story.callbacks[number - 1].title, '', {
+    class: 'chip flying',
+    'data-hue': hue,
+    'aria-hidden': true,
+  });
   document.body.append(copy);
   const timing = { duration: 380, easing: 'ease-in-out' };
   target.animate({ opacity: [0, 0] }, timing);
-  copy.animate({ left: [`${from.left}px`, `${to.left}px`], top: [`${from.top}px`, `${to.top}px`] }, timing).onfinish = () => copy.remove();
+  copy.animate({ left: [`${from.left}px`, `${to.left}px`], top: [`${from.top}px`, `${to.top}px`] }, timing).onfinish =
+    () => copy.remove();
 }
 
 /** @param {number} wanted */
@@ -243,7 +318,8 @@ function go(wanted) {
   const step = steps[position];
   const before = document.querySelector(`#queues [data-callback="${step.callback}"]`)?.getBoundingClientRect();
   for (const show of [showNarration, showSource, showStack, showQueues, showWheel, showConsole]) show(step);
-  if (isNext && step.callback) fly(step.callback, before ?? document.querySelector('#source .current')?.getBoundingClientRect());
+  if (isNext && step.callback)
+    fly(step.callback, before ?? document.querySelector('#source .current')?.getBoundingClientRect());
   byId('slider').value = position + 1;
   byId('position').textContent = `${position + 1} / ${steps.length}`;
   byId('first').disabled = byId('back').disabled = position === 0;
@@ -287,10 +363,16 @@ function listen() {
   };
   /** @type {Record<string, () => void>} */
   const keys = {
-    Home: actions.first, ArrowLeft: actions.back, ArrowRight: actions.next, End: actions.last, ' ': actions.play,
+    Home: actions.first,
+    ArrowLeft: actions.back,
+    ArrowRight: actions.next,
+    End: actions.last,
+    ' ': actions.play,
     // What a presenter's remote sends.
-    PageUp: actions.back, PageDown: actions.next,
-    ArrowUp: () => stepTo(nearestTask(-1)), ArrowDown: () => stepTo(nearestTask(1)),
+    PageUp: actions.back,
+    PageDown: actions.next,
+    ArrowUp: () => stepTo(nearestTask(-1)),
+    ArrowDown: () => stepTo(nearestTask(1)),
   };
   for (const [id, action] of Object.entries(actions)) byId(id).onclick = action;
   byId('slider').oninput = () => stepTo(byId('slider').value - 1);

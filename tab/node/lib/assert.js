@@ -23,7 +23,8 @@ function raise(message, fallback, details) {
 
 /** @type {(value: unknown, message?: Message) => void} */
 function ok(value, message) {
-  if (!value) raise(message, 'The expression evaluated to a falsy value', { actual: value, expected: true, operator: '==' });
+  if (!value)
+    raise(message, 'The expression evaluated to a falsy value', { actual: value, expected: true, operator: '==' });
 }
 
 /** Each makes an assertion and its opposite. @type {[string, string, string, (a: any, b: any) => boolean][]} */
@@ -37,10 +38,16 @@ const COMPARISONS = [
 ];
 
 /** @type {(operator: string, wording: string, holds: (a: unknown, b: unknown) => boolean) => Function} */
-const comparison = (operator, wording, holds) => (/** @type {unknown} */ actual, /** @type {unknown} */ expected, /** @type {Message} */ message) => {
-  if (holds(actual, expected)) return;
-  raise(message, `Expected values ${wording}:\n\n${inspect(actual)}\n${inspect(expected)}\n`, { actual, expected, operator });
-};
+const comparison =
+  (operator, wording, holds) =>
+  (/** @type {unknown} */ actual, /** @type {unknown} */ expected, /** @type {Message} */ message) => {
+    if (holds(actual, expected)) return;
+    raise(message, `Expected values ${wording}:\n\n${inspect(actual)}\n${inspect(expected)}\n`, {
+      actual,
+      expected,
+      operator,
+    });
+  };
 
 /** @type {(error: any, expected: any) => boolean} */
 function fits(error, expected) {
@@ -51,7 +58,9 @@ function fits(error, expected) {
     return isErrorClass ? error instanceof expected : expected(error) === true;
   }
   const keys = [...Object.keys(expected), ...(expected instanceof Error ? ['name', 'message'] : [])];
-  return keys.every((key) => (expected[key] instanceof RegExp ? expected[key].test(error?.[key]) : deepEqual(error?.[key], expected[key], true)));
+  return keys.every((key) =>
+    expected[key] instanceof RegExp ? expected[key].test(error?.[key]) : deepEqual(error?.[key], expected[key], true),
+  );
 }
 
 /** @typedef {(thrown: unknown[], expected?: any, message?: Message) => void} Judge `thrown` is empty if nothing was */
@@ -60,36 +69,51 @@ function fits(error, expected) {
 function expectFailure(thrown, expected, message) {
   if (typeof expected === 'string') [expected, message] = [undefined, expected];
   if (!thrown.length) raise(message, 'Missing expected exception.', { expected });
-  if (!fits(thrown[0], expected)) raise(message, `The error is not the expected one: ${thrown[0]}`, { actual: thrown[0], expected });
+  if (!fits(thrown[0], expected))
+    raise(message, `The error is not the expected one: ${thrown[0]}`, { actual: thrown[0], expected });
 }
 
 /** @type {Judge} */
 function expectSuccess(thrown, expected, message) {
-  if (thrown.length) raise(typeof expected === 'string' ? expected : message, `Got unwanted exception: ${thrown[0]}`, { actual: thrown[0] });
+  if (thrown.length)
+    raise(typeof expected === 'string' ? expected : message, `Got unwanted exception: ${thrown[0]}`, {
+      actual: thrown[0],
+    });
 }
 
 /** @type {(judge: Judge) => (run: Function, ...rest: any[]) => void} */
-const judgeCall = (judge) => (run, ...rest) => {
-  const thrown = [];
-  try {
-    run();
-  } catch (error) {
-    thrown.push(error);
-  }
-  judge(thrown, ...rest);
-};
+const judgeCall =
+  (judge) =>
+  (run, ...rest) => {
+    const thrown = [];
+    try {
+      run();
+    } catch (error) {
+      thrown.push(error);
+    }
+    judge(thrown, ...rest);
+  };
 
 /** @type {(judge: Judge) => (work: any, ...rest: any[]) => Promise<void>} */
-const judgePromise = (judge) => async (work, ...rest) => {
-  judge(await (typeof work === 'function' ? work() : work).then(() => [], (/** @type {unknown} */ error) => [error]), ...rest);
-};
+const judgePromise =
+  (judge) =>
+  async (work, ...rest) => {
+    judge(
+      await (typeof work === 'function' ? work() : work).then(
+        () => [],
+        (/** @type {unknown} */ error) => [error],
+      ),
+      ...rest,
+    );
+  };
 
 /** @type {Record<string, any>} */
 const methods = {
   AssertionError,
   ok,
   fail: (/** @type {Message} */ message) => raise(message, 'Failed'),
-  ifError: (/** @type {any} */ value) => ok(value === null || value === undefined, `ifError got unwanted exception: ${value?.message ?? inspect(value)}`),
+  ifError: (/** @type {any} */ value) =>
+    ok(value === null || value === undefined, `ifError got unwanted exception: ${value?.message ?? inspect(value)}`),
   throws: judgeCall(expectFailure),
   doesNotThrow: judgeCall(expectSuccess),
   rejects: judgePromise(expectFailure),

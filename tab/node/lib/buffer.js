@@ -14,7 +14,11 @@ const fromUnits = (units) => Array.from(units, (unit) => String.fromCharCode(uni
 const toUnits = (text) => Array.from({ length: text.length }, (_, i) => text.charCodeAt(i));
 /** Node skips whatever is not base64, in either alphabet. @param {string} text */
 function fromBase64(text) {
-  const digits = text.split('=')[0].replaceAll('-', '+').replaceAll('_', '/').replace(/[^A-Za-z\d+/]/g, '');
+  const digits = text
+    .split('=')[0]
+    .replaceAll('-', '+')
+    .replaceAll('_', '/')
+    .replace(/[^A-Za-z\d+/]/g, '');
   return Bytes.fromBase64(digits.length % 4 === 1 ? digits.slice(0, -1) : digits).buffer;
 }
 
@@ -32,7 +36,10 @@ const ENCODINGS = {
   hex: { encode: (text) => Bytes.fromHex(/^([\da-f]{2})*/i.exec(text)?.[0]).buffer, decode: (bytes) => bytes.toHex() },
   base64: { encode: fromBase64, decode: (bytes) => bytes.toBase64() },
   base64url: { encode: fromBase64, decode: (bytes) => bytes.toBase64({ alphabet: 'base64url', omitPadding: true }) },
-  ascii: { ...latin1, decode: (bytes) => fromUnits(Uint8Array.from(bytes, (/** @type {number} */ byte) => byte & 0x7f)) },
+  ascii: {
+    ...latin1,
+    decode: (bytes) => fromUnits(Uint8Array.from(bytes, (/** @type {number} */ byte) => byte & 0x7f)),
+  },
   latin1,
   binary: latin1,
   utf16le: utf16,
@@ -156,10 +163,22 @@ function addNumberMethods(name, suffix, size) {
       return offset + size;
     },
   };
-  for (const [key, value] of Object.entries(methods)) Object.defineProperty(Buffer.prototype, key, { value, writable: true });
+  for (const [key, value] of Object.entries(methods))
+    Object.defineProperty(Buffer.prototype, key, { value, writable: true });
 }
 
-for (const name of ['Int8', 'Uint8', 'Int16', 'Uint16', 'Int32', 'Uint32', 'BigInt64', 'BigUint64', 'Float32', 'Float64']) {
+for (const name of [
+  'Int8',
+  'Uint8',
+  'Int16',
+  'Uint16',
+  'Int32',
+  'Uint32',
+  'BigInt64',
+  'BigUint64',
+  'Float32',
+  'Float64',
+]) {
   const size = Number(name.replace(/\D+/, '')) / 8;
   for (const suffix of size === 1 ? [''] : ['LE', 'BE']) addNumberMethods(name, suffix, size);
 }
@@ -167,7 +186,8 @@ for (const name of ['Int8', 'Uint8', 'Int16', 'Uint16', 'Int32', 'Uint32', 'BigI
 /** Text or a view as a Buffer, without copying a view. @type {(data: unknown, encoding?: unknown) => any} */
 function toBytes(data, encoding) {
   if (typeof data === 'string') return Buffer.from(data, encoding);
-  if (!ArrayBuffer.isView(data)) throw wrongType('data', 'string or an instance of Buffer, TypedArray, or DataView', data);
+  if (!ArrayBuffer.isView(data))
+    throw wrongType('data', 'string or an instance of Buffer, TypedArray, or DataView', data);
   return new Buffer(data.buffer, data.byteOffset, data.byteLength);
 }
 

@@ -8,7 +8,8 @@ const tagOf = (value) => Object.prototype.toString.call(value);
 
 /** What an object holds besides its keys. @param {any} value @returns {unknown[]} */
 function contentsOf(value) {
-  if (value instanceof Date || [Number, String, Boolean, BigInt].some((Box) => value instanceof Box)) return [value.valueOf()];
+  if (value instanceof Date || [Number, String, Boolean, BigInt].some((Box) => value instanceof Box))
+    return [value.valueOf()];
   if (value instanceof RegExp) return [value.source, value.flags];
   if (value instanceof Error) return [value.name, value.message];
   if (value instanceof ArrayBuffer) return [...new Uint8Array(value)];

@@ -63,7 +63,10 @@ function systemError(errno, syscall, word) {
 
 /** @param {AbortSignal} signal */
 function abortError(signal) {
-  return Object.assign(new Error('The operation was aborted', { cause: signal.reason }), { name: 'AbortError', code: 'ABORT_ERR' });
+  return Object.assign(new Error('The operation was aborted', { cause: signal.reason }), {
+    name: 'AbortError',
+    code: 'ABORT_ERR',
+  });
 }
 
 module.exports = { abortError, checkCallback, checkString, coded, systemError, wrongType };

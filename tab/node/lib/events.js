@@ -88,7 +88,11 @@ const methods = {
     const listeners = tableOf(this).get(name);
     if (!listeners && name === 'error') {
       if (args[0] instanceof Error) throw args[0];
-      throw coded(Error, 'ERR_UNHANDLED_ERROR', `Unhandled error. (${require('../../js/inspect.js').inspect(args[0])})`);
+      throw coded(
+        Error,
+        'ERR_UNHANDLED_ERROR',
+        `Unhandled error. (${require('../../js/inspect.js').inspect(args[0])})`,
+      );
     }
     for (const listener of listeners ?? []) listener.apply(this, args);
     return Boolean(listeners);
@@ -145,7 +149,13 @@ function listen(source, name, signal, onEvent, onFailure) {
  */
 async function once(source, name, { signal } = {}) {
   return new Promise((resolve, reject) => {
-    const stop = listen(source, name, signal, (...args) => (stop(), resolve(args)), (error) => (stop(), reject(error)));
+    const stop = listen(
+      source,
+      name,
+      signal,
+      (...args) => (stop(), resolve(args)),
+      (error) => (stop(), reject(error)),
+    );
   });
 }
 

@@ -15,21 +15,24 @@ const CHUNK_BYTES = 64 * 1024;
 /** @param {any} path */
 function toPath(path) {
   if (path?.protocol === 'file:') return require('./url.js').fileURLToPath(path);
-  if (typeof path !== 'string' && !Buffer.isBuffer(path)) throw wrongType('path', 'string or an instance of Buffer or URL', path);
-  if (path.includes('\0')) throw coded(TypeError, 'ERR_INVALID_ARG_VALUE', "The argument 'path' must be without null bytes");
+  if (typeof path !== 'string' && !Buffer.isBuffer(path))
+    throw wrongType('path', 'string or an instance of Buffer or URL', path);
+  if (path.includes('\0'))
+    throw coded(TypeError, 'ERR_INVALID_ARG_VALUE', "The argument 'path' must be without null bytes");
   return String(path);
 }
 
 /** @param {string | number} flags */
 function toFlags(flags) {
   if (typeof flags === 'number') return flags;
-  if (!/^(r|[wa]x?)s?\+?$/.test(flags)) throw coded(TypeError, 'ERR_INVALID_ARG_VALUE', `The argument 'flags' is invalid. Received '${flags}'`);
+  if (!/^(r|[wa]x?)s?\+?$/.test(flags))
+    throw coded(TypeError, 'ERR_INVALID_ARG_VALUE', `The argument 'flags' is invalid. Received '${flags}'`);
   const kind = flags[0] === 'r' ? 0 : O_CREAT | (flags[0] === 'w' ? O_TRUNC : O_APPEND);
   return kind | (flags.includes('x') ? O_EXCL : 0) | (flags.includes('+') ? O_RDWR : kind ? O_WRONLY : O_RDONLY);
 }
 
 /** @type {(options: any) => Record<string, any>} */
-const toOptions = (options) => (typeof options === 'string' ? { encoding: options } : options ?? {});
+const toOptions = (options) => (typeof options === 'string' ? { encoding: options } : (options ?? {}));
 /** @param {unknown} position */
 const toPosition = (position) => (typeof position === 'number' ? position : -1);
 
@@ -44,7 +47,9 @@ class Stats {
 
   /** @param {Record<string, number>} fields */
   constructor(fields) {
-    const [atime, mtime, ctime] = [fields.atimeMs, fields.mtimeMs, fields.ctimeMs].map((ms) => new Date(Math.round(ms)));
+    const [atime, mtime, ctime] = [fields.atimeMs, fields.mtimeMs, fields.ctimeMs].map(
+      (ms) => new Date(Math.round(ms)),
+    );
     Object.assign(this, fields, { atime, mtime, ctime });
   }
 
@@ -114,10 +119,14 @@ function* makeFolders(path, mode) {
 }
 
 /** @type {(name: string) => (path: any, options?: any) => Operation} */
-const statWith = (name) => function* (path, options) {
-  const fields = yield* tolerate(one(name, toPath(path)), ...(options?.throwIfNoEntry === false ? ['ENOENT', 'ENOTDIR'] : []));
-  return fields && new Stats(fields);
-};
+const statWith = (name) =>
+  function* (path, options) {
+    const fields = yield* tolerate(
+      one(name, toPath(path)),
+      ...(options?.throwIfNoEntry === false ? ['ENOENT', 'ENOTDIR'] : []),
+    );
+    return fields && new Stats(fields);
+  };
 
 /** @type {Record<string, (...args: any[]) => Operation>} */
 const operations = {
@@ -137,7 +146,8 @@ const operations = {
     return chunk.copy(toBytes(buffer), offset);
   },
   *write(fd, data, ...rest) {
-    if (typeof data === 'string') return yield* writeSome(toDescriptor(fd), toBytes(data, rest[1]), toPosition(rest[0]));
+    if (typeof data === 'string')
+      return yield* writeSome(toDescriptor(fd), toBytes(data, rest[1]), toPosition(rest[0]));
     const [offset = 0, length = Infinity, position] = rest;
     return yield* writeSome(toDescriptor(fd), toBytes(data).subarray(offset, offset + length), toPosition(position));
   },
@@ -188,7 +198,8 @@ const operations = {
     const names = (yield ['scandir', toPath(path)]).sort();
     if (!options?.withFileTypes) return names;
     const entries = [];
-    for (const name of names) entries.push(Object.assign(yield* operations.lstat(paths.join(toPath(path), name)), { name }));
+    for (const name of names)
+      entries.push(Object.assign(yield* operations.lstat(paths.join(toPath(path), name)), { name }));
     return entries;
   },
   *rm(path, options = {}) {
@@ -203,13 +214,22 @@ const operations = {
 /** @param {number} fd */
 function fileHandle(fd) {
   /** @type {(name: string) => (...args: any[]) => Promise<any>} */
-  const bound = (name) => (...args) => runPromised(operations[name](fd, ...args));
+  const bound =
+    (name) =>
+    (...args) =>
+      runPromised(operations[name](fd, ...args));
   return {
     fd,
     ...Object.fromEntries(['close', 'readFile', 'writeFile', 'appendFile'].map((name) => [name, bound(name)])),
     stat: bound('fstat'),
-    read: async (buffer = Buffer.alloc(16384), /** @type {any[]} */ ...rest) => ({ bytesRead: await bound('read')(buffer, ...rest), buffer }),
-    write: async (/** @type {any} */ buffer, /** @type {any[]} */ ...rest) => ({ bytesWritten: await bound('write')(buffer, ...rest), buffer }),
+    read: async (buffer = Buffer.alloc(16384), /** @type {any[]} */ ...rest) => ({
+      bytesRead: await bound('read')(buffer, ...rest),
+      buffer,
+    }),
+    write: async (/** @type {any} */ buffer, /** @type {any[]} */ ...rest) => ({
+      bytesWritten: await bound('write')(buffer, ...rest),
+      buffer,
+    }),
   };
 }
 
@@ -224,7 +244,9 @@ for (const [name, operation] of Object.entries(operations)) {
     const callback = name === 'close' && args.length < 2 ? () => {} : args.pop();
     checkCallback(callback, 'cb');
     const extra = name === 'read' || name === 'write' ? [args[1]] : [];
-    runLater(operation(...args), (error, value) => (value === undefined ? callback(error) : callback(null, value, ...extra)));
+    runLater(operation(...args), (error, value) =>
+      value === undefined ? callback(error) : callback(null, value, ...extra),
+    );
   };
   if (!['open', 'close', 'read', 'write', 'fstat'].includes(name)) {
     promises[name] = (/** @type {any[]} */ ...args) => runPromised(operation(...args));

@@ -14,18 +14,27 @@ const BUILTINS = {
   events: () => require('./events.js'),
   fs: () => require('./fs.js'),
   'fs/promises': () => require('./fs.js').promises,
-  module: () => ({ builtinModules: Object.keys(BUILTINS), createRequire: (/** @type {string} */ from) => newModule(asPath(from)).require }),
+  module: () => ({
+    builtinModules: Object.keys(BUILTINS),
+    createRequire: (/** @type {string} */ from) => newModule(asPath(from)).require,
+  }),
   net: () => require('./net.js'),
   path: () => paths,
   perf_hooks: () => ({ performance }),
   process: () => require('./process.js').process,
   timers: () => require('./timers.js'),
   'timers/promises': () => require('./timers.js').promises,
-  url: () => ({ URL, URLSearchParams, fileURLToPath: require('./url.js').fileURLToPath, pathToFileURL: require('./url.js').pathToFileURL }),
+  url: () => ({
+    URL,
+    URLSearchParams,
+    fileURLToPath: require('./url.js').fileURLToPath,
+    pathToFileURL: require('./url.js').pathToFileURL,
+  }),
   util: () => require('./util.js'),
 };
 
-const ABSENT_BUILTINS = `async_hooks child_process cluster constants crypto dgram diagnostics_channel dns domain http http2
+const ABSENT_BUILTINS =
+  `async_hooks child_process cluster constants crypto dgram diagnostics_channel dns domain http http2
   https inspector os punycode querystring readline repl stream string_decoder tls trace_events tty util v8 vm wasi
   worker_threads zlib`.split(/\s+/);
 
@@ -47,7 +56,10 @@ function builtinName(specifier) {
   if (Object.hasOwn(BUILTINS, name)) return `node:${name}`;
   if (name === specifier && !ABSENT_BUILTINS.includes(name.split('/')[0])) return undefined;
   const offered = Object.keys(BUILTINS).join(', ');
-  throw failure('ERR_UNKNOWN_BUILTIN_MODULE', `tabloop does not have Node's built-in module '${name}'. It has ${offered}`);
+  throw failure(
+    'ERR_UNKNOWN_BUILTIN_MODULE',
+    `tabloop does not have Node's built-in module '${name}'. It has ${offered}`,
+  );
 }
 
 /** @param {string} name */
@@ -99,7 +111,8 @@ function isModuleFile(path) {
 
 /** @param {string} path @returns {string | undefined} */
 function findFile(path) {
-  const withEndings = (/** @type {string} */ stem) => ['', '.js', '.json', '/index.js', '/index.json'].map((ending) => stem + ending);
+  const withEndings = (/** @type {string} */ stem) =>
+    ['', '.js', '.json', '/index.js', '/index.json'].map((ending) => stem + ending);
   const [exact, js, json, ...indexes] = withEndings(path);
   const found = [exact, js, json].find(isFile);
   if (found) return found;
@@ -119,10 +132,14 @@ function findExport(target, subpath, condition) {
   for (const [key, value] of Object.entries(target)) {
     const [before, after] = key.split('*');
     let found;
-    if (Array.isArray(target) || ['node', 'default', condition].includes(key)) found = findExport(value, subpath, condition);
+    if (Array.isArray(target) || ['node', 'default', condition].includes(key))
+      found = findExport(value, subpath, condition);
     else if (key === subpath) found = findExport(value, '.', condition);
     else if (after !== undefined && !(subpath in target) && subpath.startsWith(before) && subpath.endsWith(after)) {
-      found = findExport(value, '.', condition)?.replaceAll('*', subpath.slice(before.length, subpath.length - after.length));
+      found = findExport(value, '.', condition)?.replaceAll(
+        '*',
+        subpath.slice(before.length, subpath.length - after.length),
+      );
     }
     if (found) return found;
   }
@@ -149,9 +166,14 @@ function resolve(specifier, parent, condition) {
   if (builtin || specifier === main.path) return builtin ?? specifier;
   const name = asPath(specifier);
   const isPath = /^(\.{1,2}(\/|$)|\/)/.test(name);
-  const found = isPath ? findFile(paths.resolve(paths.dirname(parent), name)) : findPackageFile(name, parent, condition);
+  const found = isPath
+    ? findFile(paths.resolve(paths.dirname(parent), name))
+    : findPackageFile(name, parent, condition);
   if (found) return found === main.path ? found : require('./fs.js').realpathSync(found);
-  throw failure(condition === 'import' ? 'ERR_MODULE_NOT_FOUND' : 'MODULE_NOT_FOUND', `Cannot find module '${specifier}' from ${parent}`);
+  throw failure(
+    condition === 'import' ? 'ERR_MODULE_NOT_FOUND' : 'MODULE_NOT_FOUND',
+    `Cannot find module '${specifier}' from ${parent}`,
+  );
 }
 
 /** @param {string} path */
@@ -164,7 +186,11 @@ function newModule(path) {
     if (typeof specifier !== 'string') require('./errors.js').checkString(specifier, 'id');
     return resolve(specifier, path, 'require');
   };
-  const requireFrom = Object.assign((/** @type {string} */ specifier) => load(find(specifier)), { cache, main: main.module, resolve: find });
+  const requireFrom = Object.assign((/** @type {string} */ specifier) => load(find(specifier)), {
+    cache,
+    main: main.module,
+    resolve: find,
+  });
   return { id: path, path: paths.dirname(path), filename: path, exports: {}, loaded: false, require: requireFrom };
 }
 
@@ -216,7 +242,9 @@ exports.moduleSource = (name) => {
   if ((name === main.path && main.isModule) || readsAsModule(name)) return readSource(name);
   const exported = load(name);
   const keys = name.endsWith('.json') ? [] : Object.keys(Object(exported));
-  const lines = keys.filter((key) => key !== 'default').map((key) => JSON.stringify(key))
+  const lines = keys
+    .filter((key) => key !== 'default')
+    .map((key) => JSON.stringify(key))
     .map((key, i) => `const v${i} = all[${key}]; export { v${i} as ${key} };`);
   return `const all = import.meta.load(); export default all; ${lines.join('')}`;
 };
@@ -225,22 +253,16 @@ exports.moduleSource = (name) => {
 exports.fillMeta = (meta, name) => {
   if (name.startsWith('node:') || cache[name]) return void Object.assign(meta, { load: () => load(name) });
   const { fileHref } = require('./url.js');
-  const resolveFrom = (/** @type {string} */ specifier) => builtinName(specifier) ?? fileHref(resolve(specifier, name, 'import'));
+  const resolveFrom = (/** @type {string} */ specifier) =>
+    builtinName(specifier) ?? fileHref(resolve(specifier, name, 'import'));
   Object.assign(meta, { dirname: paths.dirname(name), filename: name, resolve: resolveFrom, url: fileHref(name) });
 };
-
-/** @param {string} path */
-function runMainModule(path) {
-  const { state, onUncaught } = require('./process.js');
-  state.awaitsMainModule = true;
-  import(path).finally(() => (state.awaitsMainModule = false)).catch(onUncaught);
-}
 
 /** @type {(path: string, source: string, isModule: boolean) => void} */
 exports.runMain = (path, source, isModule) => {
   Object.assign(main, { path, source });
   main.isModule = isModule || readsAsModule(path);
-  if (main.isModule) return runMainModule(path);
+  if (main.isModule) return native.startMainModule(require('./process.js').watchMainModule);
   const module = newModule(path);
   module.id = '.';
   module.require.main = main.module = module;

@@ -34,10 +34,12 @@ class Server extends EventEmitter {
   /** @param {any[]} args */
   listen(...args) {
     const [{ path, port = 0, host }, callback] = parseArguments(args);
-    if (this.#handle) throw coded(Error, 'ERR_SERVER_ALREADY_LISTEN', 'Listen method has been called more than once without closing.');
+    if (this.#handle)
+      throw coded(Error, 'ERR_SERVER_ALREADY_LISTEN', 'Listen method has been called more than once without closing.');
     if (callback) this.once('listening', callback);
     this.#path = path;
-    if (host && !path) lookUp(host, (error, address) => (error ? this.emit('error', error) : this.#open(address, port)));
+    if (host && !path)
+      lookUp(host, (error, address) => (error ? this.emit('error', error) : this.#open(address, port)));
     else this.#open(path ?? '::', path ? -1 : port);
     return this;
   }
@@ -85,7 +87,7 @@ class Server extends EventEmitter {
   }
 
   address() {
-    return this.#handle ? this.#path ?? this.#handle.address(false) : null;
+    return this.#handle ? (this.#path ?? this.#handle.address(false)) : null;
   }
 
   /** @param {Function} callback */

@@ -56,7 +56,13 @@ function parse(path) {
   const base = trimmed.slice(slash + 1);
   const dot = base.lastIndexOf('.');
   const ext = dot > 0 && base !== '..' ? base.slice(dot) : '';
-  return { root, dir: slash > 0 ? trimmed.slice(0, slash) : root, base, ext, name: base.slice(0, base.length - ext.length) };
+  return {
+    root,
+    dir: slash > 0 ? trimmed.slice(0, slash) : root,
+    base,
+    ext,
+    name: base.slice(0, base.length - ext.length),
+  };
 }
 
 /** @param {Partial<ReturnType<typeof parse>>} parts */
@@ -76,5 +82,18 @@ const dirname = (path) => parse(path).dir || '.';
 /** @param {string} path */
 const extname = (path) => parse(path).ext;
 
-const path = { sep: '/', delimiter: ':', basename, dirname, extname, format, isAbsolute, join, normalize, parse, relative, resolve };
+const path = {
+  sep: '/',
+  delimiter: ':',
+  basename,
+  dirname,
+  extname,
+  format,
+  isAbsolute,
+  join,
+  normalize,
+  parse,
+  relative,
+  resolve,
+};
 module.exports = Object.assign(path, { posix: path });

@@ -54,7 +54,7 @@ const process = Object.assign(new EventEmitter(), {
   /** @param {number} [status] */
   exit(status) {
     if (status !== undefined) process.exitCode = status;
-    state.awaitsMainModule = false;
+    mainModule = undefined;
     emitExit();
     native.exit(process.exitCode ?? 0, true);
   },
@@ -68,12 +68,19 @@ const process = Object.assign(new EventEmitter(), {
   },
 });
 
-const state = { isExiting: false, awaitsMainModule: false };
+let isExiting = false;
+/** @type {Promise<unknown> | undefined} */
+let mainModule;
+
+/** @param {Promise<unknown>} promise */
+function watchMainModule(promise) {
+  mainModule = promise;
+}
 
 function emitExit() {
-  if (state.isExiting) return;
-  state.isExiting = true;
-  if (state.awaitsMainModule && process.exitCode === undefined) {
+  if (isExiting) return;
+  isExiting = true;
+  if (native.isPending(mainModule) && process.exitCode === undefined) {
     printError('The loop ran out of work while a top-level await was still waiting');
     process.exitCode = UNFINISHED_AWAIT_STATUS;
   }
@@ -139,16 +146,28 @@ function reportRejection(promise, reason) {
   // Only since Node 15 does it end the process.
   if (isNode10) return process.emitWarning(native.format(reason), 'UnhandledPromiseRejectionWarning');
   const message = `A promise was rejected with ${native.format('%O', reason)}, and nothing handled it`;
-  const error = reason instanceof Error ? reason : require('./errors.js').coded(Error, 'ERR_UNHANDLED_REJECTION', message);
+  const error =
+    reason instanceof Error ? reason : require('./errors.js').coded(Error, 'ERR_UNHANDLED_REJECTION', message);
   onUncaught(error, 'unhandledRejection');
+}
+
+/** What the main module throws is an uncaught exception, whichever promises the engine carried it in. @param {unknown} error */
+function failMainModule(error) {
+  for (const [promise, reason] of unreported) if (Object.is(reason, error)) unreported.delete(promise);
+  native.nextTick(onUncaught, error, 'unhandledRejection');
 }
 
 /** Runs once both queues are empty. Gives whether they may have filled again. */
 function reportRejections() {
+  if (mainModule && unreported.has(mainModule)) failMainModule(unreported.get(mainModule));
   const hadAny = handledLate.length > 0 || unreported.size > 0;
   const reports = [
     ...handledLate.splice(0).map((promise) => () => process.emit('rejectionHandled', promise)),
-    ...[...unreported].map(([promise, reason]) => () => unreported.delete(promise) && reportRejection(promise, reason)),
+    ...[...unreported].map(
+      ([promise, reason]) =>
+        () =>
+          unreported.delete(promise) && reportRejection(promise, reason),
+    ),
   ];
   for (const report of reports) {
     try {
@@ -162,4 +181,4 @@ function reportRejections() {
 
 const finish = () => native.exit(process.exitCode ?? 0, false);
 
-module.exports = { process, state, emitBeforeExit, emitExit, finish, onUncaught, reportRejections, trackRejection };
+module.exports = { process, emitBeforeExit, emitExit, finish, onUncaught, reportRejections, trackRejection, watchMainModule };

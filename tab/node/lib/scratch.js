@@ -66,7 +66,9 @@ function list(path) {
   if (type !== S_IFDIR) return type < 0 ? type : ENOTDIR;
   const onDisk = changes.has(path) ? [] : real('scandir', path);
   if (typeof onDisk === 'number') return onDisk;
-  const changed = [...changes.keys()].filter((each) => paths.dirname(each) === path).map((each) => paths.basename(each));
+  const changed = [...changes.keys()]
+    .filter((each) => paths.dirname(each) === path)
+    .map((each) => paths.basename(each));
   return [...new Set([...onDisk, ...changed])].filter((name) => changes.get(paths.join(path, name))?.kind !== 'gone');
 }
 
@@ -74,7 +76,7 @@ function list(path) {
 function move(from, to) {
   const isFolder = typeOf(from) === S_IFDIR;
   const names = isFolder ? list(from) : [];
-  changes.set(to, isFolder ? { kind: 'folder' } : changes.get(from) ?? { kind: 'file', place: from });
+  changes.set(to, isFolder ? { kind: 'folder' } : (changes.get(from) ?? { kind: 'file', place: from }));
   for (const name of Array.isArray(names) ? names : []) move(paths.join(from, name), paths.join(to, name));
   changes.set(from, { kind: 'gone' });
 }

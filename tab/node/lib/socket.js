@@ -78,7 +78,12 @@ class Socket extends EventEmitter {
 
   #notePeer() {
     const { address, family, port } = this.#handle.address(true);
-    Object.assign(this, { remoteAddress: address, remoteFamily: family, remotePort: port, localPort: this.address().port });
+    Object.assign(this, {
+      remoteAddress: address,
+      remoteFamily: family,
+      remotePort: port,
+      localPort: this.address().port,
+    });
   }
 
   /** @param {number} descriptor */
@@ -238,7 +243,9 @@ class Socket extends EventEmitter {
     const callback = typeof rest.at(-1) === 'function' ? rest.pop() : undefined;
     const bytes = toBytes(data, rest[0]);
     if (this.writableEnded || this.destroyed) {
-      const error = this.writableEnded ? coded(Error, 'ERR_STREAM_WRITE_AFTER_END', 'write after end') : coded(Error, 'ERR_STREAM_DESTROYED', 'Cannot call write after a stream was destroyed');
+      const error = this.writableEnded
+        ? coded(Error, 'ERR_STREAM_WRITE_AFTER_END', 'write after end')
+        : coded(Error, 'ERR_STREAM_DESTROYED', 'Cannot call write after a stream was destroyed');
       if (callback) native.nextTick(callback, error);
       this.destroy(error);
       return false;
@@ -291,7 +298,12 @@ class Socket extends EventEmitter {
   /** @type {(delay: number, callback?: Function) => this} */
   setTimeout(delay, callback) {
     this.#timer?.close();
-    this.#timer = delay > 0 ? require('./timers.js').setTimeout(() => this.emit('timeout'), delay).unref() : undefined;
+    this.#timer =
+      delay > 0
+        ? require('./timers.js')
+            .setTimeout(() => this.emit('timeout'), delay)
+            .unref()
+        : undefined;
     return callback ? this.once('timeout', callback) : this;
   }
 

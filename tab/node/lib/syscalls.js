@@ -14,8 +14,13 @@ const perform = native.describe().hasScratchFiles ? require('./scratch.js').perf
 /** @type {(call: Call, errno: number) => Error} */
 function failureOf([name, path, dest], errno) {
   const names = { ...(typeof path === 'string' && { path }), ...(typeof dest === 'string' && { dest }) };
-  const quoted = Object.values(names).map((each) => ` '${each}'`).join(' ->');
-  return Object.assign(systemError(errno, name, (code, description) => `${code}: ${description}, ${name}${quoted}`), names);
+  const quoted = Object.values(names)
+    .map((each) => ` '${each}'`)
+    .join(' ->');
+  return Object.assign(
+    systemError(errno, name, (code, description) => `${code}: ${description}, ${name}${quoted}`),
+    names,
+  );
 }
 
 /** @type {(operation: Operation, call: Call, result: any) => IteratorResult<Call>} */
@@ -38,24 +43,30 @@ function runNow(operation) {
  */
 function runLater(operation, done) {
   /** @param {Call} call */
-  const submit = (call) => native.submit(call[0], (/** @type {unknown} */ result) => {
-    let step;
-    try {
-      step = resume(operation, call, result ?? perform(...call));
-    } catch (error) {
-      return done(error);
-    }
-    return step.done ? done(null, step.value) : submit(step.value);
-  }, ...call.slice(1));
+  const submit = (call) =>
+    native.submit(
+      call[0],
+      (/** @type {unknown} */ result) => {
+        let step;
+        try {
+          step = resume(operation, call, result ?? perform(...call));
+        } catch (error) {
+          return done(error);
+        }
+        return step.done ? done(null, step.value) : submit(step.value);
+      },
+      ...call.slice(1),
+    );
   const first = operation.next();
   if (first.done) native.nextTick(done, null, first.value);
   else submit(first.value);
 }
 
 /** @type {(operation: Operation) => Promise<any>} */
-const runPromised = (operation) => new Promise((resolve, reject) => {
-  runLater(operation, (error, value) => (error ? reject(error) : resolve(value)));
-});
+const runPromised = (operation) =>
+  new Promise((resolve, reject) => {
+    runLater(operation, (error, value) => (error ? reject(error) : resolve(value)));
+  });
 
 /** @type {(...call: Call) => Operation} */
 function* one(...call) {

@@ -44,7 +44,8 @@ async function* beats(delay, value, { signal, ref = true } = {}) {
 
 const promises = {
   /** @type {(delay: number, value?: unknown, options?: Options) => Promise<unknown>} */
-  setTimeout: (delay, value, options) => promised((resolve) => setTimeout(resolve, delay, value), clearTimeout, options),
+  setTimeout: (delay, value, options) =>
+    promised((resolve) => setTimeout(resolve, delay, value), clearTimeout, options),
   /** @type {(value?: unknown, options?: Options) => Promise<unknown>} */
   setImmediate: (value, options) => promised((resolve) => setImmediate(resolve, value), clearImmediate, options),
   setInterval: beats,

@@ -2,7 +2,8 @@
 'use strict';
 
 /** @param {string} path */
-const fileHref = (path) => `file://${encodeURI(require('./path.js').resolve(path)).replace(/[#?]/g, encodeURIComponent)}`;
+const fileHref = (path) =>
+  `file://${encodeURI(require('./path.js').resolve(path)).replace(/[#?]/g, encodeURIComponent)}`;
 
 /** @param {string | URL} url */
 function fileURLToPath(url) {

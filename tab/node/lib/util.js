@@ -16,7 +16,9 @@ function promisify(original) {
   /** @type {(this: unknown, ...args: unknown[]) => Promise<unknown>} */
   function promisified(...args) {
     return new Promise((resolve, reject) => {
-      original.call(this, ...args, (/** @type {unknown} */ error, /** @type {unknown} */ value) => (error ? reject(error) : resolve(value)));
+      original.call(this, ...args, (/** @type {unknown} */ error, /** @type {unknown} */ value) =>
+        error ? reject(error) : resolve(value),
+      );
     });
   }
   return custom ?? promisified;
@@ -31,7 +33,10 @@ function callbackify(original) {
     const callback = args.pop();
     checkCallback(callback, 'last argument');
     const falsy = () => coded(Error, 'ERR_FALSY_VALUE_REJECTION', 'Promise was rejected with falsy value');
-    original.apply(this, args).then((value) => native.nextTick(callback, null, value), (error) => native.nextTick(callback, error || falsy()));
+    original.apply(this, args).then(
+      (value) => native.nextTick(callback, null, value),
+      (error) => native.nextTick(callback, error || falsy()),
+    );
   };
 }
 
@@ -54,7 +59,18 @@ function deprecate(original, message) {
 
 /** @type {(tag: string) => (value: unknown) => boolean} */
 const hasTag = (tag) => (value) => Object.prototype.toString.call(value) === `[object ${tag}]`;
-const TAGS = ['ArrayBuffer', 'AsyncFunction', 'Date', 'Map', 'Promise', 'RegExp', 'Set', 'Uint8Array', 'WeakMap', 'WeakSet'];
+const TAGS = [
+  'ArrayBuffer',
+  'AsyncFunction',
+  'Date',
+  'Map',
+  'Promise',
+  'RegExp',
+  'Set',
+  'Uint8Array',
+  'WeakMap',
+  'WeakSet',
+];
 
 module.exports = {
   callbackify,
@@ -62,7 +78,8 @@ module.exports = {
   format,
   inherits,
   inspect,
-  isDeepStrictEqual: (/** @type {unknown} */ a, /** @type {unknown} */ b) => require('./equality.js').deepEqual(a, b, true),
+  isDeepStrictEqual: (/** @type {unknown} */ a, /** @type {unknown} */ b) =>
+    require('./equality.js').deepEqual(a, b, true),
   promisify,
   types: { ...Object.fromEntries(TAGS.map((tag) => [`is${tag}`, hasTag(tag)])), isNativeError: hasTag('Error') },
 };
