@@ -1,10 +1,16 @@
-/* https://dom.spec.whatwg.org/#interface-domtokenlist. It keeps nothing: the attribute is the list. */
+/* https://dom.spec.whatwg.org/#interface-domtokenlist. The attribute is the list. */
 #include "tab/web/dom/internal.h"
+
+enum { MAX_BYTES_SEARCHED = 256 };
 
 struct token_list {
     struct node_view view;
     atom attribute;
     const char *supported;
+    /* The attribute as it was last split, for loops over its indices. */
+    char *split_text;
+    size_t split_length;
+    GArray *tokens;
 };
 
 JSValue token_list_get(struct js_call *call)
@@ -40,21 +46,33 @@ static bool has_token(struct str list, struct str wanted)
     return false;
 }
 
-/* Takes the next token off `rest` that does not repeat an earlier one of `list`. */
-static bool next_distinct(struct str list, struct str *rest, struct str *token)
+static guint hash_token(gconstpointer token)
 {
-    while (str_next_token(rest, token)) {
-        if (!has_token(str_slice(list, 0, (size_t)(token->data - list.data)), *token))
-            return true;
+    return str_hash((struct str){ token, strcspn(token, " \t\n\f\r") });
+}
+
+static gboolean tokens_equal(gconstpointer a, gconstpointer b)
+{
+    size_t length = strcspn(a, " \t\n\f\r");
+    return length == strcspn(b, " \t\n\f\r") && memcmp(a, b, length) == 0;
+}
+
+/* The tokens of `text`, which ends in a NUL, without repeats. */
+static GArray *distinct_tokens(struct str text)
+{
+    GArray *tokens = g_array_new(FALSE, FALSE, sizeof(struct str));
+    g_autoptr(GHashTable) seen = text.length > MAX_BYTES_SEARCHED ? g_hash_table_new(hash_token, tokens_equal) : NULL;
+    for (struct str rest = text, token; str_next_token(&rest, &token);) {
+        struct str before = str_slice(text, 0, (size_t)(token.data - text.data));
+        if (seen ? g_hash_table_add(seen, (gpointer)token.data) : !has_token(before, token))
+            g_array_append_val(tokens, token);
     }
-    return false;
+    return tokens;
 }
 
 static void append_token(GString *list, struct str token)
 {
-    if (has_token(str_from_gstring(list), token))
-        return;
-    if (list->len)
+    if (list->len && token.length)
         g_string_append_c(list, ' ');
     str_append(list, token);
 }
@@ -64,16 +82,15 @@ static void rewrite(const struct js_call *call, struct str removed, struct str r
 {
     struct str old = list_text(call);
     g_autoptr(GString) list = g_string_sized_new(old.length + added.length + 1);
-    for (struct str rest = old, token; str_next_token(&rest, &token);) {
-        if (!has_token(removed, token))
-            append_token(list, token);
-        else if (replacement.length)
-            append_token(list, replacement);
-    }
-    for (struct str token; str_next_token(&added, &token);)
-        append_token(list, token);
-    if (old.data || list->len)
-        store(call, str_from_gstring(list));
+    for (struct str rest = old, token; str_next_token(&rest, &token);)
+        append_token(list, has_token(removed, token) ? replacement : token);
+    append_token(list, added);
+    g_autoptr(GArray) tokens = distinct_tokens(str_from_gstring(list));
+    g_autoptr(GString) result = g_string_sized_new(list->len);
+    for (guint i = 0; i < tokens->len; i++)
+        append_token(result, g_array_index(tokens, struct str, i));
+    if (old.data || result->len)
+        store(call, str_from_gstring(result));
 }
 
 static bool check_token(const struct js_call *call, struct str token)
@@ -139,21 +156,40 @@ static JSValue supports(struct js_call *call)
     return JS_NewBool(call->ctx, str_has_token_nocase(str_from(supported), call->args[0].text.data));
 }
 
+static void forget_tokens(struct token_list *list)
+{
+    g_free(list->split_text);
+    g_clear_pointer(&list->tokens, g_array_unref);
+}
+
+static const GArray *tokens_of(const struct js_call *call)
+{
+    struct token_list *list = call->self;
+    struct str text = list_text(call);
+    if (!list->tokens || !str_equal(text, (struct str){ list->split_text, list->split_length })) {
+        forget_tokens(list);
+        list->split_text = str_dup(text);
+        list->split_length = text.length;
+        list->tokens = distinct_tokens((struct str){ list->split_text, text.length });
+    }
+    return list->tokens;
+}
+
 static uint32_t count_tokens(struct js_call *call)
 {
-    uint32_t count = 0;
-    for (struct str list = list_text(call), rest = list, token; next_distinct(list, &rest, &token);)
-        count++;
-    return count;
+    return tokens_of(call)->len;
 }
 
 static JSValue token_at(struct js_call *call, uint32_t index)
 {
-    for (struct str list = list_text(call), rest = list, token; next_distinct(list, &rest, &token);) {
-        if (index-- == 0)
-            return js_from_str(call->ctx, token);
-    }
-    return JS_UNINITIALIZED;
+    const GArray *tokens = tokens_of(call);
+    return index < tokens->len ? js_from_str(call->ctx, g_array_index(tokens, struct str, index)) : JS_UNINITIALIZED;
+}
+
+static void finalize(JSRuntime *runtime, void *self)
+{
+    forget_tokens(self);
+    node_view_finalize(runtime, self);
 }
 
 static JSValue get_length(struct js_call *call)
@@ -201,7 +237,7 @@ const struct js_interface token_list_interface = {
     members,
     sizeof(struct token_list),
     .mark = node_view_mark,
-    .finalize = node_view_finalize,
+    .finalize = finalize,
     .properties = &properties,
     .flags = JS_LIST,
 };
