@@ -6,6 +6,7 @@
 #include "tab/net/net.h"
 #include "tab/node/node.h"
 #include "tab/text/font.h"
+#include "tab/tidy.h"
 #include "tab/trace/trace.h"
 #include "tab/web/page/page.h"
 #include "tab/web/view/display.h"
@@ -117,7 +118,9 @@ static void run_js(void *data)
     g_autoptr(GError) error = NULL;
     if (make_host(tab, &host, &error)) {
         ipc_reply(tab->channel, tab->configure->id, NULL);
+        struct tidier *tidier = host.page ? tidier_new(host.page) : NULL;
         devtools_serve(tab->devtools, &host);
+        tidier_free(tidier);
     } else {
         ipc_reply_error(tab->channel, tab->configure->id, error->code, error->message);
     }
@@ -221,7 +224,8 @@ static bool has_spare_descriptors(int fd)
 int tab_main(int fd, size_t memory_limit_bytes, enum tab_tenancy tenancy)
 {
     if (!has_spare_descriptors(fd)) {
-        close(fd);
+        if (tenancy == TAB_SHARES_PROCESS) /* A process that closes its socket is killed before it can say why. */
+            close(fd);
         return TAB_EXIT_NO_DESCRIPTORS;
     }
     struct tab tab = { .fd = fd, .tenancy = tenancy, .base = event_base_new() };

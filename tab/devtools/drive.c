@@ -12,15 +12,12 @@
 #include "tab/node/node.h"
 #include "tab/trace/trace.h"
 
+#include "tab/web/input/input.h"
 #include "tab/web/page/navigation.h"
 #include "tab/web/view/geometry.h"
 #include "tab/web/view/scroll.h"
 
 #include <math.h>
-
-void input_click_at(struct page *page, double x, double y);
-void input_type_text(struct page *page, struct str text);
-bool input_focus_for_typing(struct element *element);
 
 /* A busy page gets this long to come to rest before each click: it may still be attaching its listeners. */
 enum { STEP_PAUSE_US = 500 * 1000, POLL_US = 20 * 1000 };

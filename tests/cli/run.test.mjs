@@ -162,7 +162,7 @@ test('a selector that never matches is named', async (t) => {
 });
 
 test('--viewport and --device shape the window', async (t) => {
-  const size = async (...args) => (await runIn(t, {}, '--eval', '[innerWidth, innerHeight, /Mobile/.test(navigator.userAgent)]', ...args, 'about:blank')).stdout;
+  const size = async (...args) => (await runIn(t, {}, '--eval', '[innerWidth, innerHeight, /Mobile/.test(navigator.userAgent)]', ...args, 'data:text/html,<meta name=viewport content=width=device-width>')).stdout;
   assert.equal(await size(), '[800,600,false]\n');
   assert.equal(await size('--viewport=320x200'), '[320,200,false]\n');
   assert.equal(await size('--device', 'mobile'), '[412,823,true]\n');
