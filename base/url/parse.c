@@ -312,7 +312,6 @@ static struct str trim_controls(struct str text)
     return text;
 }
 
-/* Missing: a query is always escaped as UTF-8, also in a document of another encoding. */
 struct url *url_parse(struct str input, const struct url *base)
 {
     struct draft draft;

@@ -34,12 +34,15 @@ void context_unref(struct context *context)
 }
 
 void context_broadcast(struct context *context, const struct context_member *except, const char *origin,
-                       const struct ipc_outgoing *event)
+                       const char *method, const GString *members)
 {
+    g_autoptr(GString) params = g_string_new_len(members->str, (gssize)members->len);
     for (GList *link = context->members.head; link; link = link->next) {
         struct context_member *member = link->data;
-        if (member != except && (!origin || g_hash_table_contains(member->storage_origins, origin)))
-            ipc_notify(member->channel, event);
+        if (member == except || (origin && !g_hash_table_contains(member->storage_origins, origin)))
+            continue;
+        json_put_int(g_string_truncate(params, members->len), "writesSeen", member->write_count);
+        ipc_notify(member->channel, IPC_OUT(.method = method, .members = params));
     }
 }
 
@@ -56,8 +59,13 @@ static void on_cookies(struct context_member *member, const struct ipc_message *
     struct json cookies = json_get(message->body, "cookies");
     g_autoptr(GString) params = g_string_new(NULL);
     json_put_value(params, "cookies", cookies);
-    cookie_jar_put_json(member->context->cookies, cookies);
-    context_broadcast(member->context, member, NULL, IPC_OUT(.method = message->method, .members = params));
+    member->write_count++;
+    for (struct json item = JSON_ABSENT; json_next_item(cookies, &item);) {
+        struct cookie *cookie = cookie_from_json(item);
+        if (cookie)
+            cookie_jar_put(member->context->cookies, cookie);
+    }
+    context_broadcast(member->context, member, NULL, message->method, params);
 }
 
 static void on_watch_storage(struct context_member *member, const struct ipc_message *message)
@@ -81,6 +89,7 @@ static void on_read_storage(struct context_member *member, const struct ipc_mess
 static void on_storage_changed(struct context_member *member, const struct ipc_message *message)
 {
     g_autofree char *origin = json_as_text(json_get(message->body, "origin"));
+    member->write_count++;
     if (!origin)
         return;
     struct storage_area *area = context_storage(member->context, origin);
@@ -92,7 +101,7 @@ static void on_storage_changed(struct context_member *member, const struct ipc_m
         json_put_str(params, "oldValue", old);
     json_put_members(params, message->body);
     if (storage_area_set_json(area, message->body))
-        context_broadcast(member->context, member, origin, IPC_OUT(.method = message->method, .members = params));
+        context_broadcast(member->context, member, origin, message->method, params);
 }
 
 /* All that a tab may ask of its context. */

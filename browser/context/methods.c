@@ -18,7 +18,7 @@ static void put_cookies(struct context *context, GPtrArray *cookies)
     cookies_write_json(cookies, params);
     for (unsigned i = 0; i < cookies->len; i++)
         cookie_jar_put(context->cookies, cookies->pdata[i]);
-    context_broadcast(context, NULL, NULL, IPC_OUT(.method = "Context.cookies", .members = params));
+    context_broadcast(context, NULL, NULL, "Context.cookies", params);
 }
 
 /* The cookies are the jar's own. An expired cookie is how a tab hears that one is gone. */
@@ -28,7 +28,7 @@ static void remove_cookies(struct context *context, GPtrArray *cookies)
         ((struct cookie *)cookies->pdata[i])->expires = 0;
     g_autoptr(GString) params = g_string_new(NULL);
     cookies_write_json(cookies, params);
-    context_broadcast(context, NULL, NULL, IPC_OUT(.method = "Context.cookies", .members = params));
+    context_broadcast(context, NULL, NULL, "Context.cookies", params);
 }
 
 static void get_all_cookies(struct call *call)
@@ -115,7 +115,7 @@ static void clear_cookies(struct call *call)
     g_autoptr(GString) params = g_string_new(NULL);
     json_put_bool(params, "clear", true);
     cookie_jar_clear(call->context->cookies);
-    context_broadcast(call->context, NULL, NULL, IPC_OUT(.method = "Context.cookies", .members = params));
+    context_broadcast(call->context, NULL, NULL, "Context.cookies", params);
 }
 
 static void clear_cache(struct call *call)
@@ -144,7 +144,7 @@ static void clear_origin(struct call *call)
         g_autoptr(GString) params = g_string_new(NULL);
         json_put_text(params, "origin", origin);
         g_hash_table_remove(call->context->storage, origin);
-        context_broadcast(call->context, NULL, origin, IPC_OUT(.method = "Context.storageChanged", .members = params));
+        context_broadcast(call->context, NULL, origin, "Context.storageChanged", params);
     }
 }
 

@@ -135,7 +135,7 @@ static void announce_origin(struct context_member *member, struct json origin)
     json_open_array(params, "origins");
     json_put_value(params, NULL, origin);
     json_close_array(params);
-    context_broadcast(member->context, member, NULL, IPC_OUT(.method = "Context.cachedOrigins", .members = params));
+    context_broadcast(member->context, member, NULL, "Context.cachedOrigins", params);
 }
 
 void http_cache_write(struct context_member *member, const struct ipc_message *message)

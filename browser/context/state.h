@@ -21,6 +21,7 @@ struct context_member {
     struct ipc_channel *channel;
     GList link;
     GPtrArray *grants;
+    unsigned write_count;        /* of cookies and storage items: see net_tell_write() */
     GHashTable *storage_origins; /* those that the tab has a copy of */
 };
 
@@ -28,7 +29,7 @@ typedef void member_handler(struct context_member *member, const struct ipc_mess
 
 /* context.c. `origin`, if not NULL, leaves out the tabs without a copy of its storage. */
 void context_broadcast(struct context *context, const struct context_member *except, const char *origin,
-                       const struct ipc_outgoing *event);
+                       const char *method, const GString *members);
 struct storage_area *context_storage(struct context *context, const char *origin);
 
 /* settings.c */

@@ -12,6 +12,7 @@ struct kept_body {
     uint64_t serial;
     char *id;
     GString *bytes;
+    GBytes *post_data;
     bool is_text, has_ended;
     const struct encoding *encoding;
     GList link;
@@ -131,24 +132,15 @@ static void put_initiator(GString *out, const struct net_request *request)
     json_close_object(out);
 }
 
-static void on_request(void *data, const struct net_request *request, const struct fetch_response *redirect)
+static size_t size_of(const struct kept_body *body)
 {
-    struct network *network = data;
-    const struct url *document = is_navigation(request) || !request->client->url ? request->url : request->client->url;
-    g_autoptr(GString) out = new_event(network, request);
-    json_put_str(out, "documentURL", url_without_fragment(document));
-    network_put_request(out, network->session, request);
-    json_put_double(out, "wallTime", (double)g_get_real_time() / G_USEC_PER_SEC);
-    put_initiator(out, request);
-    json_put_bool(out, "redirectHasExtraInfo", false);
-    if (redirect)
-        put_response(out, "redirectResponse", redirect);
-    devtools_emit(network->session, "Network.requestWillBeSent", out);
+    return KEPT_OVERHEAD_BYTES + body->bytes->len + (body->post_data ? g_bytes_get_size(body->post_data) : 0);
 }
 
 static void drop_body(struct network *network, struct kept_body *body)
 {
-    network->kept_bytes -= body->bytes->len + KEPT_OVERHEAD_BYTES;
+    network->kept_bytes -= size_of(body);
+    g_clear_pointer(&body->post_data, g_bytes_unref);
     g_queue_unlink(&network->by_age, &body->link);
     g_hash_table_remove(network->by_serial, &body->serial);
     g_hash_table_remove(network->by_id, body->id);
@@ -163,32 +155,57 @@ static void shrink_to(struct network *network, size_t bytes)
         drop_body(network, network->by_age.head->data);
 }
 
-static void keep_body(struct network *network, const struct net_request *request, const struct fetch_response *response)
+static struct kept_body *keep_body(struct network *network, const struct net_request *request)
 {
-    const char *type = response->mime_type;
+    struct kept_body *body = g_hash_table_lookup(network->by_serial, &request->serial);
+    if (body)
+        return body;
     g_autoptr(GString) id = g_string_new(NULL);
     network_put_id(id, NULL, network->session, request);
-    shrink_to(network, request->destination == FETCH_FOR_DOCUMENT ? 0 : KEPT_MIB * MIB);
-    struct kept_body *body = g_new(struct kept_body, 1);
+    shrink_to(network, KEPT_MIB * MIB);
+    body = g_new(struct kept_body, 1);
     *body = (struct kept_body){
         .serial = request->serial,
         .id = json_as_text(json_check(str_from_gstring(id))),
         .bytes = g_string_new(NULL),
-        .is_text =
-            g_str_has_prefix(type, "text/") || mime_is_json(type) || mime_is_javascript(type) || mime_is_xml(type),
-        .encoding = response->encoding,
+        .post_data = request->body ? g_bytes_ref(request->body) : NULL,
+
         .link.data = body,
     };
-    network->kept_bytes += KEPT_OVERHEAD_BYTES;
+    network->kept_bytes += size_of(body);
     g_queue_push_tail_link(&network->by_age, &body->link);
     g_hash_table_insert(network->by_serial, &body->serial, body);
     g_hash_table_replace(network->by_id, body->id, body);
+    return body;
+}
+
+static void on_request(void *data, const struct net_request *request, const struct fetch_response *redirect)
+{
+    struct network *network = data;
+    const struct url *document = is_navigation(request) || !request->client->url ? request->url : request->client->url;
+    if (request->body)
+        keep_body(network, request);
+    g_autoptr(GString) out = new_event(network, request);
+    json_put_str(out, "documentURL", url_without_fragment(document));
+    network_put_request(out, network->session, request);
+    json_put_double(out, "wallTime", (double)g_get_real_time() / G_USEC_PER_SEC);
+    put_initiator(out, request);
+    json_put_bool(out, "redirectHasExtraInfo", false);
+    if (redirect)
+        put_response(out, "redirectResponse", redirect);
+    devtools_emit(network->session, "Network.requestWillBeSent", out);
 }
 
 static void on_response(void *data, const struct net_request *request, const struct fetch_response *response)
 {
     struct network *network = data;
-    keep_body(network, request, response);
+    const char *type = response->mime_type;
+    if (request->destination == FETCH_FOR_DOCUMENT)
+        shrink_to(network, 0);
+    struct kept_body *body = keep_body(network, request);
+    body->is_text =
+        g_str_has_prefix(type, "text/") || mime_is_json(type) || mime_is_javascript(type) || mime_is_xml(type);
+    body->encoding = response->encoding;
     g_autoptr(GString) out = new_event(network, request);
     put_frame_id(out, network->session, request);
     put_response(out, "response", response);
@@ -261,18 +278,30 @@ static void put_body(GString *out, const struct kept_body *body)
     json_put_bool(out, "base64Encoded", !is_text);
 }
 
-static void get_response_body(struct devtools_call *call)
+static void get_kept(struct devtools_call *call, bool wants_post_data)
 {
     struct network *network = call->state;
     g_autofree char *id = json_as_text(devtools_require(call, "requestId", JSON_KIND_STRING));
     net_lock(call->page->net);
     const struct kept_body *body = id && network->by_id ? g_hash_table_lookup(network->by_id, id) : NULL;
-    if (body && body->has_ended)
+    if (body && wants_post_data && body->post_data)
+        json_put_str(call->result, "postData", str_from_bytes(body->post_data));
+    else if (body && !wants_post_data && body->has_ended)
         put_body(call->result, body);
     else
         devtools_fail(call, body ? "No data found for resource with given identifier"
                                  : "No resource with given identifier found");
     net_unlock(call->page->net);
+}
+
+static void get_response_body(struct devtools_call *call)
+{
+    get_kept(call, false);
+}
+
+static void get_post_data(struct devtools_call *call)
+{
+    get_kept(call, true);
 }
 
 static void set_extra_headers(struct devtools_call *call)
@@ -334,6 +363,7 @@ const struct devtools_domain devtools_network_domain = {
         { "enable", enable },
         { "disable", disable },
         { "getResponseBody", get_response_body },
+        { "getRequestPostData", get_post_data },
         { "setExtraHTTPHeaders", set_extra_headers },
         { "setUserAgentOverride", network_set_user_agent },
         { "setCacheDisabled", set_cache_disabled },

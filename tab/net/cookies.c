@@ -303,15 +303,6 @@ void cookie_jar_put(struct cookie_jar *jar, struct cookie *cookie)
         g_ptr_array_remove_index(cookies, 0);
 }
 
-void cookie_jar_put_json(struct cookie_jar *jar, struct json array)
-{
-    for (struct json item = JSON_ABSENT; json_next_item(array, &item);) {
-        struct cookie *cookie = cookie_from_json(item);
-        if (cookie)
-            cookie_jar_put(jar, cookie);
-    }
-}
-
 static void collect(GPtrArray *found, const GPtrArray *cookies, const struct cookie_access *access)
 {
     for (unsigned i = 0; cookies && i < cookies->len; i++) {

@@ -37,7 +37,6 @@ void cookie_jar_clear(struct cookie_jar *jar);
 
 bool cookie_jar_may_replace(struct cookie_jar *jar, const struct cookie *cookie, const struct cookie_access *access);
 void cookie_jar_put(struct cookie_jar *jar, struct cookie *cookie); /* takes it; an expired one removes its like */
-void cookie_jar_put_json(struct cookie_jar *jar, struct json array);
 
 /* Borrowed cookies, in the order in which they are sent. A NULL `access` gives all. */
 GPtrArray *cookie_jar_find(struct cookie_jar *jar, const struct cookie_access *access);

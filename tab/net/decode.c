@@ -110,9 +110,14 @@ static void convert(struct conversion *conversion, struct str bytes, bool is_las
     } while (status == U_BUFFER_OVERFLOW_ERROR);
 }
 
+static bool encodes_as_utf8(const struct encoding *encoding)
+{
+    return !encoding || !encoding->converter || encoding == encoding_utf16le || encoding == encoding_utf16be;
+}
+
 void encoding_encode(const struct encoding *encoding, struct str text, GString *out)
 {
-    if (!encoding->converter || encoding == encoding_utf16le || encoding == encoding_utf16be) {
+    if (encodes_as_utf8(encoding)) {
         append_scalar_values(out, text);
         return;
     }
@@ -121,6 +126,34 @@ void encoding_encode(const struct encoding *encoding, struct str text, GString *
     ucnv_setFromUCallBack(conversion->to, UCNV_FROM_U_CALLBACK_ESCAPE, UCNV_ESCAPE_XML_DEC, NULL, NULL, &status);
     convert(conversion, text, true, out);
     conversion_free(conversion);
+}
+
+static size_t count_ascii(struct str bytes)
+{
+    size_t count = 0;
+    for (uint64_t word; count + sizeof word <= bytes.length; count += sizeof word) {
+        memcpy(&word, bytes.data + count, sizeof word);
+        if (word & 0x8080808080808080)
+            break;
+    }
+    while (count < bytes.length && (unsigned char)bytes.data[count] < 0x80)
+        count++;
+    return count;
+}
+
+struct url *encoding_parse_url(const struct encoding *encoding, struct str input, const struct url *base)
+{
+    g_autoptr(url_auto) url = url_parse(input, base);
+    struct str rest = str_trim(input), query, front;
+    if (!url || encodes_as_utf8(encoding) || !url_is_http(url) || !str_split(&rest, '#', &query) ||
+        !str_split(&query, '?', &front) || count_ascii(query) == query.length)
+        return g_steal_pointer(&url);
+    g_autoptr(GString) bytes = g_string_new(NULL), search = g_string_new("?");
+    encoding_encode(encoding, query, bytes);
+    url_percent_encode(search, str_from_gstring(bytes), URL_ESCAPE_SPECIAL_QUERY);
+    /* The input had no "#", so each is of a character that the encoding lacks. */
+    g_string_replace(search, "&%23", "%26%23", 0);
+    return url_set(url, URL_PART_SEARCH, str_from_gstring(search));
 }
 
 struct decoder {
@@ -157,19 +190,6 @@ static void hold(struct decoder *decoder, struct str bytes)
     if (bytes.length)
         memcpy(decoder->held, bytes.data, bytes.length);
     decoder->held_length = bytes.length;
-}
-
-static size_t count_ascii(struct str bytes)
-{
-    size_t count = 0;
-    for (uint64_t word; count + sizeof word <= bytes.length; count += sizeof word) {
-        memcpy(&word, bytes.data + count, sizeof word);
-        if (word & 0x8080808080808080)
-            break;
-    }
-    while (count < bytes.length && (unsigned char)bytes.data[count] < 0x80)
-        count++;
-    return count;
 }
 
 static void decode_utf8(struct decoder *decoder, struct str bytes, bool is_last, GString *out)

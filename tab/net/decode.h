@@ -18,6 +18,9 @@ const char *encoding_name(const struct encoding *encoding);                /* "U
 /* For forms. What the encoding lacks becomes "&#N;", and UTF-16 means UTF-8. */
 void encoding_encode(const struct encoding *encoding, struct str text, GString *out);
 
+/* url_parse() for a document's URLs, whose queries are in its own encoding. That may be NULL. */
+struct url *encoding_parse_url(const struct encoding *encoding, struct str input, const struct url *base);
+
 enum decoder_bom {
     DECODER_BOM_DECIDES, /* a byte order mark overrides the encoding, and is dropped */
     DECODER_BOM_DROP,    /* only the encoding's own is dropped */

@@ -241,15 +241,26 @@ static int64_t pay(struct fetch *fetch)
 
 static void take_step(void *data);
 
+/* Where people will choose between responses, each says whose it is. */
+static const char *label_of(const struct fetch *fetch, enum step step)
+{
+    enum { MAX_NAME_BYTES = 60 };
+    static const char *const labels[] = { [STEP_PAY] = "network link",
+                                          [STEP_RESPONSE] = "response",
+                                          [STEP_DATA] = "response data",
+                                          [STEP_END] = "response end" };
+    const struct url *url = fetch->first_url;
+    if (!loop_is_repeatable(fetch->group->loop) || !url_is_special(url) || step == STEP_PAY)
+        return labels[step];
+    g_autofree char *label = g_strdup_printf("%s for %.*s", labels[step], MAX_NAME_BYTES, url->path.data);
+    return g_intern_string(label);
+}
+
 static struct task new_task(struct fetch *fetch, enum step step)
 {
-    static const char *const labels[] = { [STEP_PAY] = "network link",
-                                          [STEP_RESPONSE] = "network response",
-                                          [STEP_DATA] = "network data",
-                                          [STEP_END] = "network response end" };
     fetch->is_posted = true;
     return (struct task){ .source = TASK_NETWORK,
-                          .label = labels[step],
+                          .label = label_of(fetch, step),
                           .run = take_step,
                           .drop = (GDestroyNotify)fetch_unref,
                           .data = fetch_ref(fetch),
@@ -356,6 +367,18 @@ static void tell(struct fetch *fetch, enum step step)
     net_lock(fetch->net);
 }
 
+/* Steps that script could not tell apart share a task, which leaves `races` fewer orders to try. Reading what fetch()
+ * has brought is a task of its own. */
+static void tell_in_one_task(struct fetch *fetch, enum step step)
+{
+    do {
+        tell(fetch, step);
+        if (!fetch->group || !fetch->has_ended ||
+            (step == STEP_RESPONSE && fetch->request.destination != FETCH_FOR_FETCH))
+            return;
+    } while ((step = next_step(fetch)) >= STEP_DATA);
+}
+
 static void take_step(void *data)
 {
     struct fetch *fetch = data;
@@ -373,7 +396,7 @@ static void take_step(void *data)
         task.due_us = due_us;
         loop_post(fetch->group->loop, &task);
     } else if (step != STEP_NONE) {
-        tell(fetch, step);
+        tell_in_one_task(fetch, step);
         post_next_step(fetch);
     }
     net_unlock(fetch->net);

@@ -152,7 +152,7 @@ struct fetch_result {
     const struct fetch_timing *timing;
 };
 
-/* Each call is a networking task, never made from inside fetch_start(). Any may be NULL, and any may cancel. */
+/* Each call is made in a networking task, never made from inside fetch_start(). Any may be NULL, and any may cancel. */
 struct fetch_callbacks {
     void (*on_response)(void *data, const struct fetch_response *response); /* which lives as long as the fetch */
     void (*on_data)(void *data, GBytes *chunk);                             /* borrowed */

@@ -26,3 +26,4 @@ sources += \
 	tab/net/storage_area.c tab/net/storage_area.h \
 	tab/net/transfer.c tab/net/transfer.h \
 	tab/net/websocket.c tab/net/websocket.h
+test_sources += tests/shim/net.c tests/shim/net.h tests/unit/net_test.cc

@@ -40,7 +40,15 @@ static void on_cookies(struct net *net, const struct ipc_message *message)
 {
     if (json_as_bool(json_get(message->body, "clear"), false))
         cookie_jar_clear(net->cookies);
-    cookie_jar_put_json(net->cookies, json_get(message->body, "cookies"));
+    struct json cookies = json_get(message->body, "cookies");
+    for (struct json item = JSON_ABSENT; json_next_item(cookies, &item);) {
+        struct cookie *cookie = cookie_from_json(item);
+        g_autofree char *scope = cookie ? g_strconcat(cookie->domain, cookie->path, NULL) : NULL;
+        if (cookie && !net_is_overwritten(net, message, scope, str_from(cookie->name)))
+            cookie_jar_put(net->cookies, cookie);
+        else
+            cookie_free(cookie);
+    }
 }
 
 static void on_cached_origins(struct net *net, const struct ipc_message *message)
@@ -87,6 +95,7 @@ struct net *net_new(struct ipc_channel *channel)
     net->logins = new_table((GDestroyNotify)http_login_unref);
     net->preflights = new_table(g_free);
     net->replay_counts = new_table(NULL);
+    net->writes = new_table(NULL);
     net->blobs = new_table((GDestroyNotify)blob_entry_free);
     net_set_user_agent(net, NULL, NULL);
     ipc_channel_listen(channel, "Context.", on_message, net);
@@ -97,7 +106,7 @@ static void clear_net(void *data)
 {
     struct net *net = data;
     GHashTable *tables[] = { net->loading,    net->local_roots,   net->cached_origins, net->logins,
-                             net->preflights, net->replay_counts, net->blobs };
+                             net->preflights, net->replay_counts, net->blobs,          net->writes };
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_destroy(tables[i]);
     g_free(net->http_settings.proxy);
@@ -160,6 +169,29 @@ void net_tell(struct net *net, const char *method, const GString *members, struc
 {
     if (!net->is_closed)
         ipc_notify(net->channel, IPC_OUT(.method = method, .members = members, .payload = payload));
+}
+
+static char *write_key(const char *scope, struct str name)
+{
+    return g_strdup_printf("%s %.*s", scope, STR_ARG(name));
+}
+
+void net_tell_write(struct net *net, const char *method, const GString *members, const char *scope, struct str name)
+{
+    enum { MAX_REMEMBERED_WRITES = 4096 };
+    NET_LOCKED(net);
+    if (g_hash_table_size(net->writes) == MAX_REMEMBERED_WRITES)
+        g_hash_table_remove_all(net->writes);
+    g_hash_table_replace(net->writes, write_key(scope, name), GUINT_TO_POINTER(++net->write_count));
+    net_tell(net, method, members, STR_NULL);
+}
+
+bool net_is_overwritten(struct net *net, const struct ipc_message *change, const char *scope, struct str name)
+{
+    NET_LOCKED(net);
+    g_autofree char *key = write_key(scope, name);
+    return GPOINTER_TO_UINT(g_hash_table_lookup(net->writes, key)) >
+           json_as_int(json_get(change->body, "writesSeen"), 0);
 }
 
 char *net_user_agent(struct net *net)
@@ -285,7 +317,8 @@ static void store_cookie(struct net *net, const struct cookie_access *access, st
     json_open_array(params, "cookies");
     cookie_write_json(cookie, params);
     json_close_array(params);
-    net_tell(net, "Context.cookies", params, STR_NULL);
+    g_autofree char *scope = g_strconcat(cookie->domain, cookie->path, NULL);
+    net_tell_write(net, "Context.cookies", params, scope, str_from(cookie->name));
     cookie_jar_put(net->cookies, cookie);
 }
 

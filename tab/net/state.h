@@ -38,6 +38,8 @@ struct net {
     GHashTable *replay_counts;  /* how often each request was made */
     GHashTable *blobs;          /* by URL */
     struct storage_shed *storage;
+    GHashTable *writes; /* the number of this tab's last write to each cookie and storage item */
+    unsigned write_count;
 };
 
 struct observation {
@@ -68,6 +70,10 @@ struct net *net_ref(struct net *net); /* these two need no lock */
 void net_unref(struct net *net);
 struct http *net_http(struct net *net);
 void net_tell(struct net *net, const char *method, const GString *members, struct str payload);
+/* Two tabs may write one cookie or item at once. The browser process orders the writes, and says with each how many of
+ * this tab's it had seen: one that it had not seen comes later, and wins. */
+void net_tell_write(struct net *net, const char *method, const GString *members, const char *scope, struct str name);
+bool net_is_overwritten(struct net *net, const struct ipc_message *change, const char *scope, struct str name);
 void net_add_cookies(struct net *net, const struct cookie_access *access, struct headers *request_headers);
 void net_store_cookies(struct net *net, const struct cookie_access *access, const struct headers *response_headers);
 enum same_site client_same_site(const struct fetch_client *client, const struct url *url);

@@ -97,13 +97,14 @@ bool net_change_storage(struct net *net, const struct storage_change *change, co
         json_put_text(params, "origin", change->origin);
         json_put_text(params, "url", change->url);
         storage_item_write_json(params, change->key, change->new_value);
-        net_tell(net, "Context.storageChanged", params, STR_NULL);
+        net_tell_write(net, "Context.storageChanged", params, change->origin, change->key);
     }
     return outcome != OVER_QUOTA;
 }
 
-static void apply_remote(struct net *net, struct json body)
+static void apply_remote(struct net *net, const struct ipc_message *message)
 {
+    struct json body = message->body;
     g_autofree char *origin = json_as_text(json_get(body, "origin")), *url = json_as_text(json_get(body, "url"));
     g_autoptr(GString) key = json_as_gstring(json_get(body, "name")), value = json_as_gstring(json_get(body, "value"));
     struct storage_change change = { STORAGE_LOCAL, origin, url ? url : "",
@@ -111,9 +112,12 @@ static void apply_remote(struct net *net, struct json body)
                                      .new_value = value ? str_from_gstring(value) : STR_NULL };
     g_autoptr(GString) old = json_as_gstring(json_get(body, "oldValue"));
     change.old_value = old ? str_from_gstring(old) : STR_NULL;
-    if (origin && g_hash_table_contains(net->storage->areas[STORAGE_LOCAL], origin))
+    if (!origin || net_is_overwritten(net, message, origin, change.key) ||
+        net_is_overwritten(net, message, origin, STR_NULL))
+        return;
+    if (g_hash_table_contains(net->storage->areas[STORAGE_LOCAL], origin))
         apply(net, change, NULL);
-    else if (origin)
+    else
         tell_watchers(net, &change, NULL);
 }
 
@@ -125,7 +129,7 @@ static void apply_waiting(void *data)
     g_queue_init(&net->storage->changes);
     net_unlock(net);
     for (struct ipc_message *message; (message = g_queue_pop_head(&changes)); g_free(message))
-        apply_remote(net, message->body);
+        apply_remote(net, message);
 }
 
 void storage_receive(struct net *net, const struct ipc_message *message)

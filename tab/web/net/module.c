@@ -86,8 +86,9 @@ void post_for_object(void *object, enum task_source source, const char *label, v
     if (scope->closed)
         return;
     struct posted *posted = g_memdup2(&(struct posted){ js_ref(object), run }, sizeof *posted);
-    loop_post(scope->loop, &(struct task){ source, .label = label, .owner = scope, .run = run_posted,
-                                           .drop = drop_posted, .data = posted });
+    loop_post(scope->loop,
+              &(struct task){ source, .label = label, .owner = scope, .run = run_posted, .drop = drop_posted,
+                              .data = posted, .stream = source == TASK_NETWORK ? loop_new_stream(scope->loop) : 0 });
 }
 
 void warn_of_failure(struct js_scope *scope, const struct url *url, const struct fetch_error *error)
