@@ -325,8 +325,7 @@ static bool replace_in_place(struct css_block *block, size_t count)
         struct css_declaration *old =
             (struct css_declaration *)css_block_find(block, (struct css_name){ added->property, added->name });
         bool stays = old != added && !is_shadowed(block, old, count);
-        has_changed |= !stays || old->is_important != added->is_important || old->form != added->form ||
-                       g_strcmp0(old->text, added->text);
+        has_changed |= !stays || !css_declarations_read_alike(old, added);
         if (old != added)
             mark_removed(old);
         if (stays) {

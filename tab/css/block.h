@@ -69,6 +69,7 @@ bool css_block_remove(struct css_block *block, struct css_name name);
 const struct css_declaration *css_block_find(const struct css_block *block, struct css_name name); /* a longhand */
 bool css_block_is_important(const struct css_block *block, struct css_name name);
 const char *css_declaration_name(const struct css_declaration *declaration);
+bool css_declarations_read_alike(const struct css_declaration *a, const struct css_declaration *b);
 void css_block_write_value(GString *out, const struct css_block *block, struct css_name name);
 void css_block_write(GString *out, const struct css_block *block);
 

@@ -105,6 +105,22 @@ static void write_longhand(GString *out, const struct css_declaration *declarati
     write_tokens(&writer, in, number_means_pixels(writer.property));
 }
 
+bool css_declarations_read_alike(const struct css_declaration *a, const struct css_declaration *b)
+{
+    if (a->is_important != b->is_important || a->form != b->form)
+        return false;
+    if (!g_strcmp0(a->text, b->text))
+        return true;
+    if (a->form != CSS_FORM_VALUE || a->name ||
+        !css_value_equal(css_property_physical(a->property, false), &a->value, &b->value))
+        return false;
+    g_autoptr(GString) first = g_string_new(NULL);
+    g_autoptr(GString) second = g_string_new(NULL);
+    write_longhand(first, a);
+    write_longhand(second, b);
+    return g_string_equal(first, second);
+}
+
 /* The declarations of all the shorthand's longhands, if they are there and equally important. */
 static bool find_longhands(const struct css_block *block, struct css_shorthand shorthand,
                            const struct css_declaration **found)

@@ -10,7 +10,7 @@ static const size_t group_sizes[CSS_GROUP_COUNT] = {
     sizeof(struct css_motion),     sizeof(struct css_inert),
 };
 
-enum { MAX_GROUP_MEMBERS = 40 };
+enum { MAX_GROUP_MEMBERS = 48 };
 
 /* Read-only after css_styles_warm_up(). Its groups have a count of 0, and are never freed. */
 static struct {
@@ -247,6 +247,7 @@ struct css_layer css_style_layer(const struct css_layers *layers, size_t index)
         .origin = css_list_item(layers->origin, index)->keyword,
         .clip = css_list_item(layers->clip, index)->keyword,
         .attachment = layers->attachment ? css_list_item(layers->attachment, index)->keyword : CSS_SCROLL,
+        .mixing = css_list_item(layers->mixing, index)->keyword,
     };
 }
 

@@ -147,7 +147,7 @@ struct css_border {
 
 /* Read these through css_style_layer(). */
 struct css_layers {
-    const struct css_list *image, *position_x, *position_y, *size, *repeat, *origin, *clip, *attachment;
+    const struct css_list *image, *position_x, *position_y, *size, *repeat, *origin, *clip, *attachment, *mixing;
 };
 
 struct css_background {
@@ -243,6 +243,9 @@ struct css_rare {
     struct css_point object_position;
     struct css_length scroll_margin[4], scroll_padding[4];
     const struct css_strings *container_name;
+    const struct css_image *border_image;
+    const struct css_image_edges *border_image_slice, *border_image_width, *border_image_outset; /* never NULL */
+    css_keyword border_image_repeat[2]; /* x, y: STRETCH REPEAT ROUND SPACE */
 };
 
 enum css_contain {

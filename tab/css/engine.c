@@ -1,5 +1,4 @@
-#include "tab/css/engine_state.h"
-#include "tab/css/inline_style.h"
+#include "tab/css/motion/private.h"
 #include "tab/trace/trace.h"
 
 static void unref_object(void *object)
@@ -41,6 +40,7 @@ void css_engine_free(struct css_engine *engine)
     if (!engine)
         return;
     struct node *root = &engine->document->node;
+    css_timeline_close(engine);
     document_remove_observer(engine->document, &css_invalidator, engine);
     for (struct node *node = root; node; node = node_following_with_shadows(node, root)) {
         if (node_is_element(node))

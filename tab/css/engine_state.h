@@ -55,6 +55,7 @@ struct css_engine {
     GArray *matches;
     GString *hints;
 
+    const struct element *being_styled;
     struct css_timeline *timeline; /* NULL until something is animated */
 };
 

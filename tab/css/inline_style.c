@@ -1,6 +1,6 @@
 #include "tab/css/inline_style.h"
 
-#include "tab/css/engine_state.h"
+#include "tab/css/motion/private.h"
 
 struct css_element *css_element_ensure(struct element *element)
 {
@@ -76,6 +76,7 @@ static void on_freed(void *data, struct node *node)
 {
     struct element *element = as_element(node);
     if (element && element->css) {
+        css_animated_free(element);
         css_block_unref(element->css->inline_style);
         g_clear_pointer(&element->css, g_free);
     }

@@ -26,6 +26,12 @@ sources += \
 	tab/css/logical.def \
 	tab/css/longhands.def \
 	tab/css/media.h \
+	tab/css/motion/animation.c \
+	tab/css/motion/animation.h \
+	tab/css/motion/from_style.c \
+	tab/css/motion/private.h \
+	tab/css/motion/sample.c \
+	tab/css/motion/timeline.c \
 	tab/css/pool.c \
 	tab/css/pool.h \
 	tab/css/property.c \

@@ -268,7 +268,7 @@ static bool written_alike(enum css_property_id id, const union css_value *a, con
     return text->len == 2 * length && !memcmp(text->str, text->str + length, length);
 }
 
-static bool same_length(struct css_length a, struct css_length b)
+bool css_same_length(struct css_length a, struct css_length b)
 {
     if (a.kind != b.kind || a.kind > CSS_FRACTION)
         return a.kind == b.kind;
@@ -281,9 +281,9 @@ bool css_value_equal(enum css_property_id id, const union css_value *a, const un
     case CSS_STORES_BYTES:
         return !memcmp(a, b, css_value_size(id));
     case CSS_STORES_LENGTH:
-        return same_length(a->length, b->length) || (a->length.kind == CSS_CALC && written_alike(id, a, b));
+        return css_same_length(a->length, b->length) || (a->length.kind == CSS_CALC && written_alike(id, a, b));
     case CSS_STORES_POINT:
-        return (same_length(a->point.x, b->point.x) && same_length(a->point.y, b->point.y)) ||
+        return (css_same_length(a->point.x, b->point.x) && css_same_length(a->point.y, b->point.y)) ||
                ((a->point.x.kind == CSS_CALC || a->point.y.kind == CSS_CALC) && written_alike(id, a, b));
     default:
         if (!a->object || !b->object || a->object == b->object)

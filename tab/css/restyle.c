@@ -1,6 +1,6 @@
 /* Gives dirty elements their new styles, parents first, and goes down only as far as a change is inherited. */
 #include "base/limits.h"
-#include "tab/css/engine_state.h"
+#include "tab/css/motion/private.h"
 
 /* Layout gives up well above this. Deeper elements are styled on demand. */
 enum { MAX_STYLED_DEPTH = 2 * LIMIT_ELEMENT_DEPTH };
@@ -55,6 +55,8 @@ void css_drop_style(struct css_engine *engine, struct element *element)
     if (engine->uses & CSS_USES_CONTAINER)
         g_hash_table_remove(engine->containers, element);
     css_style_unref(g_steal_pointer(&element->style));
+    if (element->css && element->css->animated)
+        css_stop_style_animations(element);
 }
 
 void css_drop_styles_below(struct css_engine *engine, struct element *root)
@@ -105,8 +107,10 @@ static void restyle_element(struct pass *pass, struct element *element, bool is_
     struct node *node = &element->node;
     struct element *parent = pass->depth ? pass->path[pass->depth - 1].element : NULL;
     const struct css_style *old = element->style;
-    const struct css_style *style = css_resolve(engine, element, parent ? parent->style : NULL,
-                                                &(struct css_request){ &pass->matcher, &pass->ancestors });
+    const struct css_style *inherited = parent ? parent->style : NULL;
+    const struct css_request request = { &pass->matcher, &pass->ancestors };
+    const struct css_style *style =
+        css_animate(engine, element, inherited, css_resolve(engine, element, inherited, &request), &request);
     struct css_difference difference = css_style_compare(old, style);
     bool forces = is_forced || node->style_flags & CSS_NODE_SUBTREE_DIRTY;
     if (difference.exists)

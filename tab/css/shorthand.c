@@ -167,6 +167,19 @@ static bool split_radius(struct splitter *splitter)
     return true;
 }
 
+static bool split_border_image(struct splitter *splitter)
+{
+    enum { SOURCE, SLICE, WIDTH, OUTSET, REPEAT };
+    do {
+        if (take(splitter, SLICE) && css_take_delim(&splitter->in, '/')) {
+            bool has_width = take(splitter, WIDTH);
+            if (css_take_delim(&splitter->in, '/') ? !take(splitter, OUTSET) : !has_width)
+                return false;
+        }
+    } while (take(splitter, SOURCE) || take(splitter, REPEAT));
+    return true;
+}
+
 static bool take_position(struct splitter *splitter, size_t index)
 {
     struct css_tokens axes[2];
@@ -376,6 +389,8 @@ static bool split(struct splitter *splitter, enum css_syntax syntax)
         return take_all(splitter, splitter->count);
     case CSS_SYNTAX_border:
         return repeat_first(splitter, 3);
+    case CSS_SYNTAX_border_image:
+        return split_border_image(splitter);
     case CSS_SYNTAX_radius:
         return split_radius(splitter);
     case CSS_SYNTAX_position:

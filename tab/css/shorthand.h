@@ -11,6 +11,7 @@ enum css_syntax {
     CSS_SYNTAX_same,
     CSS_SYNTAX_any_order,
     CSS_SYNTAX_border,
+    CSS_SYNTAX_border_image,
     CSS_SYNTAX_radius,
     CSS_SYNTAX_position,
     CSS_SYNTAX_layers,

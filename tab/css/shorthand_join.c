@@ -118,6 +118,17 @@ static void join_all(struct joiner *joiner)
         add(joiner, i);
 }
 
+static void join_border_image(struct joiner *joiner)
+{
+    enum { SOURCE, SLICE, WIDTH, OUTSET, REPEAT };
+    size_t last = OUTSET;
+    while (last > SOURCE && is_initial(joiner, last))
+        last--;
+    for (size_t i = SOURCE; i <= last; i++)
+        (i > SLICE ? add_after_slash : add)(joiner, i);
+    add_unless_initial(joiner, REPEAT);
+}
+
 static void join_layer(struct joiner *joiner)
 {
     enum { IMAGE, X, Y, SIZE, REPEAT, ORIGIN, CLIP, ATTACHMENT, COLOR };
@@ -136,8 +147,7 @@ static void join_layer(struct joiner *joiner)
     if (!is_initial(joiner, SIZE))
         add_after_slash(joiner, SIZE);
     add_unless_initial(joiner, REPEAT);
-    if (is_background)
-        add_unless_initial(joiner, ATTACHMENT);
+    add_unless_initial(joiner, ATTACHMENT); /* or a mask's composite */
     if (!is_initial(joiner, ORIGIN) || !is_initial(joiner, CLIP)) {
         add(joiner, ORIGIN);
         if (!are_alike(joiner, ORIGIN, CLIP))
@@ -267,6 +277,9 @@ void css_shorthand_join(GString *out, enum css_property_id id, struct str parts,
     case CSS_SYNTAX_any_order:
     case CSS_SYNTAX_list_style:
         join_any_order(&joiner, joiner.count);
+        break;
+    case CSS_SYNTAX_border_image:
+        join_border_image(&joiner);
         break;
     case CSS_SYNTAX_radius:
         join_radius(&joiner);

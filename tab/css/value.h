@@ -112,9 +112,10 @@ extern const struct css_type css_type_keyword, css_type_bits, css_type_words, cs
     css_type_font_stretch, css_type_font_style, css_type_font_family, css_type_font_settings, css_type_line_height,
     css_type_counters, css_type_content, css_type_quotes, css_type_list_style, css_type_names, css_type_name,
     css_type_cursor, css_type_paint_order, css_type_image, css_type_position, css_type_position_x, css_type_position_y,
-    css_type_layer_size, css_type_layer_repeat, css_type_shadows, css_type_filters, css_type_shape, css_type_clip,
-    css_type_transform, css_type_translate, css_type_rotate, css_type_scale, css_type_transform_origin, css_type_tracks,
-    css_type_auto_tracks, css_type_grid_areas, css_type_grid_line, css_type_easing;
+    css_type_layer_size, css_type_layer_repeat, css_type_composite, css_type_image_edges, css_type_shadows,
+    css_type_filters, css_type_shape, css_type_clip, css_type_transform, css_type_translate, css_type_rotate,
+    css_type_scale, css_type_transform_origin, css_type_tracks, css_type_auto_tracks, css_type_grid_areas,
+    css_type_grid_line, css_type_easing;
 
 /* The helpers below leave the cursor alone when they fail. */
 
@@ -147,7 +148,7 @@ bool css_parse_length(struct css_parser *parser, struct css_tokens *in, unsigned
 bool css_parse_pixels(struct css_parser *parser, struct css_tokens *in, unsigned accept, float *px);
 bool css_parse_keyword(struct css_tokens *in, const char *words, css_keyword *keyword);
 bool css_parse_color_value(struct css_parser *parser, struct css_tokens *in, struct css_color *color);
-bool css_skip_interpolation(struct css_tokens *in); /* "in oklab" and the like */
+bool css_parse_interpolation(struct css_tokens *in, struct css_image *gradient); /* "in oklab" and the like */
 bool css_parse_image(struct css_parser *parser, struct css_tokens *in, const struct css_image **image);
 bool css_parse_position(struct css_parser *parser, struct css_tokens *in, struct css_point *point);
 bool css_split_position(struct css_parser *parser, struct css_tokens *in, struct css_tokens *x, struct css_tokens *y);
@@ -167,6 +168,8 @@ static inline struct css_length css_percent(double percent)
     return (struct css_length){ .kind = CSS_PERCENTAGE, .percent = (float)percent };
 }
 
+bool css_same_length(struct css_length a, struct css_length b); /* two calc() trees differ */
+
 /* a × a_weight + b × b_weight, of two numeric lengths. */
 struct css_length css_length_sum(struct css_pool **pool, struct css_length a, double a_weight, struct css_length b,
                                  double b_weight);
@@ -176,6 +179,7 @@ void css_write_point(GString *out, struct css_point point);
 void css_write_keyword(const struct css_writer *writer, const union css_value *value);
 void css_write_pixels(const struct css_writer *writer, const union css_value *value);
 void css_write_color(const struct css_writer *writer, struct css_color color);
+void css_write_interpolation(GString *out, const struct css_image *gradient);
 void css_write_image(const struct css_writer *writer, const struct css_image *image);
 void css_write_separator(GString *out, size_t index, const char *separator); /* unless `index` is 0 */
 

@@ -138,7 +138,12 @@ struct css_image {
     struct css_point radius, center;
     size_t stop_count;
     const struct css_color_stop *stops;
+    uint8_t color_space, hue_method; /* for css_gradient_color(); a space of 0 is plain sRGB */
 };
+
+/* The colour part of the way between two stops, neither of which is `currentcolor`. */
+struct css_color css_gradient_color(const struct css_image *gradient, struct css_color from, struct css_color to,
+                                    double progress);
 
 /* One layer of a background or a mask; see css_style_layer(). */
 struct css_layer {
@@ -148,6 +153,13 @@ struct css_layer {
     css_keyword repeat_x, repeat_y; /* REPEAT NO_REPEAT SPACE ROUND */
     css_keyword origin, clip;       /* BORDER_BOX PADDING_BOX CONTENT_BOX; clip also TEXT */
     css_keyword attachment;         /* SCROLL FIXED LOCAL */
+    css_keyword mixing;             /* a background's blend mode; for a mask, ADD SUBTRACT INTERSECT EXCLUDE */
+};
+
+/* The slices, widths or outsets of a border image. Each is CSS_NUMBER, numeric, or for a width CSS_AUTO. */
+struct css_image_edges {
+    struct css_length side[4];
+    bool fills; /* of the slices: the middle is drawn too */
 };
 
 /* The first is painted on top. */

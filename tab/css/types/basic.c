@@ -364,7 +364,7 @@ static bool parse_radius(struct css_parser *parser, struct css_tokens *in, union
 static void write_radius(const struct css_writer *writer, const union css_value *value)
 {
     struct css_length x = value->point.x, y = value->point.y;
-    if (x.kind == y.kind && x.calc == y.calc)
+    if (css_same_length(x, y))
         css_write_length(writer->out, x);
     else
         css_write_point(writer->out, value->point);

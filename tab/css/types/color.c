@@ -178,14 +178,30 @@ static bool read_interpolation(struct css_tokens *in, int *space, int *method)
     return *space >= 0 && (*method < 0 || css_take_ident(in, "hue"));
 }
 
-bool css_skip_interpolation(struct css_tokens *in)
+bool css_parse_interpolation(struct css_tokens *in, struct css_image *gradient)
 {
     struct css_tokens rest = *in;
     int space, method;
     if (!css_take_ident(&rest, "in") || !read_interpolation(&rest, &space, &method))
         return false;
+    gradient->color_space = (uint8_t)space;
+    gradient->hue_method = (uint8_t)MAX(method, HUE_SHORTER);
     *in = rest;
     return true;
+}
+
+void css_write_interpolation(GString *out, const struct css_image *gradient)
+{
+    static const char *const methods[] = { "", "longer hue ", "increasing hue ", "decreasing hue " };
+    if (gradient->color_space != SPACE_SRGB)
+        g_string_append_printf(out, "in %.*s %s", STR_ARG(css_word_at(COLOR_SPACE_NAMES, gradient->color_space)),
+                               methods[gradient->hue_method]);
+}
+
+struct css_color css_gradient_color(const struct css_image *gradient, struct css_color from, struct css_color to,
+                                    double progress)
+{
+    return narrow(color_mix(widen(from), widen(to), progress, gradient->color_space, gradient->hue_method));
 }
 
 /* The share stays NaN if none is given. */

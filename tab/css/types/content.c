@@ -109,6 +109,17 @@ static void write_counter(GString *out, const struct css_content_item *item)
     g_string_append_c(out, ')');
 }
 
+/* Returns how many items it joined. */
+static size_t write_text_run(GString *out, const struct css_content_item *items, size_t count)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    size_t joined = 0;
+    while (joined < count && items[joined].type == CSS_CONTENT_TEXT)
+        g_string_append(text, items[joined++].text);
+    css_write_string(out, str_from_gstring(text));
+    return joined;
+}
+
 static void write_content(const struct css_writer *writer, const union css_value *value)
 {
     const struct css_content *list = value->object;
@@ -118,7 +129,7 @@ static void write_content(const struct css_writer *writer, const union css_value
         const struct css_content_item *item = &list->items[i];
         css_write_separator(writer->out, i, " ");
         if (item->type == CSS_CONTENT_TEXT)
-            css_write_string(writer->out, str_from(item->text));
+            i += write_text_run(writer->out, item, list->count - i) - 1;
         else if (item->type == CSS_CONTENT_IMAGE)
             css_write_image(writer, item->image);
         else if (item->type == CSS_CONTENT_QUOTE)

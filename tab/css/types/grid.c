@@ -162,9 +162,8 @@ static bool parse_auto_tracks(struct css_parser *parser, struct css_tokens *in, 
 
 static void write_track(GString *out, const struct css_track *track)
 {
-    bool is_plain = track->max.kind == CSS_FRACTION
-                        ? css_length_is_auto(track->min)
-                        : track->min.kind == track->max.kind && track->min.calc == track->max.calc;
+    bool is_plain =
+        track->max.kind == CSS_FRACTION ? css_length_is_auto(track->min) : css_same_length(track->min, track->max);
     if (track->is_fit_content) {
         g_string_append(out, "fit-content(");
     } else if (!is_plain) {

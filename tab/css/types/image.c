@@ -155,8 +155,8 @@ const struct css_type css_type_layer_size = { sizeof(struct css_point), CSS_STOR
 
 static bool parse_layer_repeat(struct css_parser *parser, struct css_tokens *in, union css_value *value)
 {
-    static const char styles[] = "repeat no-repeat space round";
-    int axis = css_take_word(in, "repeat-x repeat-y");
+    const char *styles = parser->property->keywords;
+    int axis = parser->property->flags & CSS_COMMA_LIST ? css_take_word(in, "repeat-x repeat-y") : -1;
     if (axis >= 0) {
         value->pair[axis] = CSS_REPEAT;
         value->pair[!axis] = CSS_NO_REPEAT;
@@ -181,6 +181,61 @@ static void write_layer_repeat(const struct css_writer *writer, const union css_
 }
 
 const struct css_type css_type_layer_repeat = { CSS_PLAIN(pair), parse_layer_repeat, write_layer_repeat };
+
+/* -webkit-mask-composite has Porter and Duff's names for the same four. */
+static bool parse_composite(struct css_parser *parser, struct css_tokens *in, union css_value *value)
+{
+    static const css_keyword operators[] = { CSS_ADD,       CSS_SUBTRACT, CSS_INTERSECT,
+                                             CSS_INTERSECT, CSS_EXCLUDE,  CSS_EXCLUDE };
+    int legacy = css_take_word(in, "source-over source-out source-in destination-in xor destination-out");
+    value->keyword = operators[MAX(legacy, 0)];
+    return legacy >= 0 || css_type_keyword.parse(parser, in, value);
+}
+
+const struct css_type css_type_composite = { CSS_PLAIN(keyword), parse_composite, css_write_keyword };
+
+static bool parse_image_edge(struct css_parser *parser, struct css_tokens *in, struct css_length *edge)
+{
+    const struct css_property *property = parser->property;
+    bool is_slice = property == &css_properties[CSS_PROP_BORDER_IMAGE_SLICE];
+    double number;
+    if (css_parse_numeric(parser, in, CSS_IS_NUMBER, 0, FLT_MAX, &number)) {
+        *edge = (struct css_length){ .kind = CSS_NUMBER, .px = (float)number };
+        return true;
+    }
+    if (is_slice && css_peek(in)->type == CSS_TOKEN_DIMENSION)
+        return false;
+    return (!is_slice && css_parse_keyword(in, property->keywords, &edge->kind)) ||
+           css_parse_length(parser, in, property->flags & CSS_NO_PERCENT ? 0 : CSS_ACCEPT_PERCENT, edge);
+}
+
+static bool parse_image_edges(struct css_parser *parser, struct css_tokens *in, union css_value *value)
+{
+    struct css_image_edges *edges = css_new(&parser->pool, struct css_image_edges, 1);
+    bool may_fill = parser->property == &css_properties[CSS_PROP_BORDER_IMAGE_SLICE];
+    value->object = edges;
+    edges->fills = may_fill && css_take_ident(in, "fill");
+    int count = 0;
+    while (count < 4 && parse_image_edge(parser, in, &edges->side[count]))
+        count++;
+    for (int i = count; count && i < 4; i++)
+        edges->side[i] = edges->side[MAX(i - 2, 0)];
+    edges->fills = edges->fills || (may_fill && css_take_ident(in, "fill"));
+    return count;
+}
+
+static void write_image_edges(const struct css_writer *writer, const union css_value *value)
+{
+    const struct css_image_edges *edges = value->object;
+    size_t count = 4;
+    while (count > 1 && css_same_length(edges->side[count - 1], edges->side[count > 2 ? count - 3 : 0]))
+        count--;
+    for (size_t i = 0; i < count; i++)
+        css_write_length(g_string_append(writer->out, i ? " " : ""), edges->side[i]);
+    g_string_append(writer->out, edges->fills ? " fill" : "");
+}
+
+const struct css_type css_type_image_edges = { CSS_OBJECT, parse_image_edges, write_image_edges };
 
 static bool parse_stop_position(struct css_parser *parser, struct css_tokens *in, const struct css_image *image,
                                 struct css_length *position)
@@ -274,11 +329,10 @@ static bool parse_conic_prelude(struct css_parser *parser, struct css_tokens *in
     return is_valid;
 }
 
-/* Departs: stops are always blended in sRGB. */
 static bool parse_gradient(struct css_parser *parser, struct css_tokens in, bool is_legacy, struct css_image *image)
 {
     const struct css_token *start = in.next;
-    bool has_space = css_skip_interpolation(&in);
+    bool has_space = css_parse_interpolation(&in, image);
     if (!(image->type == CSS_IMAGE_LINEAR   ? parse_linear_prelude(parser, &in, is_legacy, image)
           : image->type == CSS_IMAGE_RADIAL ? parse_radial_prelude(parser, &in, image)
                                             : parse_conic_prelude(parser, &in, image)))
@@ -288,7 +342,7 @@ static bool parse_gradient(struct css_parser *parser, struct css_tokens in, bool
         !css_parse_position(parser, &in, &image->center))
         return false;
     if (!has_space)
-        css_skip_interpolation(&in);
+        css_parse_interpolation(&in, image);
     return (in.next == start || css_take_delim(&in, ',')) && parse_stops(parser, in, image);
 }
 
@@ -403,6 +457,7 @@ void css_write_image(const struct css_writer *writer, const struct css_image *im
     g_string_append_printf(out, "%s%s-gradient(", image->repeats ? "repeating-" : "", names[image->type]);
     size_t start = out->len;
     (image->type == CSS_IMAGE_LINEAR ? write_linear_prelude : write_round_prelude)(out, image);
+    css_write_interpolation(out, image);
     if (out->len > start)
         g_string_insert_c(out, (gssize)out->len - 1, ',');
     for (size_t i = 0; i < image->stop_count; i++) {

@@ -40,6 +40,14 @@ static const struct css_block *block_of(const struct declaration *declaration)
     return css_block_parse(*block_slot(declaration));
 }
 
+/* An observer will want the text as it was. */
+static void prepare_edit(const struct declaration *declaration)
+{
+    const struct element *element = declaration->kind == OF_ATTRIBUTE ? element_of(declaration) : NULL;
+    if (element && element->flags & ELEMENT_STYLE_ATTRIBUTE_STALE && element_attributes_are_watched(element))
+        element_sync_attributes(element);
+}
+
 static void commit(const struct declaration *declaration)
 {
     if (declaration->kind == OF_RULE)
@@ -90,6 +98,7 @@ static JSValue set_value(struct js_call *call, struct css_name name, struct str 
 {
     if (refuses_changes(call))
         return JS_EXCEPTION;
+    prepare_edit(call->self);
     struct css_block *block = css_block_edit(block_slot(call->self));
     if (text.length ? css_block_set(block, name, text, is_important) : css_block_remove(block, name))
         commit(call->self);
@@ -157,6 +166,7 @@ static JSValue set_text(struct js_call *call)
         rule_of(declaration)->block = css_block_new(call->args[0].text, old->origin);
         css_block_unref(old);
     } else {
+        prepare_edit(declaration);
         css_inline_style_replace(element_of(declaration), call->args[0].text);
     }
     commit(declaration);

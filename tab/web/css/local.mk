@@ -12,4 +12,4 @@ sources += \
 	tab/web/css/sheets.c \
 	tab/web/css/sheets.h \
 	tab/web/css/used_values.c
-assets += tab/web/css/adopted.js
+assets += tab/web/css/adopted.js tab/web/css/animations.js

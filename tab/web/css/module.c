@@ -64,6 +64,10 @@ static const struct js_interface *const interfaces[] = {
     &media_list_interface,
     &media_query_list_interface,
     &media_query_event_interface,
+    &transition_event_interface,
+    &animation_event_interface,
+    &playback_event_interface,
+    &animation_handle_interface,
 #define RULE_INTERFACE(name) &name##_interface,
 #include "tab/web/css/rules.def"
 #undef RULE_INTERFACE
@@ -79,13 +83,33 @@ static const struct js_partial partials[] = {
     { &html_style_element_interface, style_element_members },
     { &svg_style_element_interface, style_element_members },
     { &document_interface, sheet_tree_members },
+    { &element_interface, animated_element_members },
+    { &document_interface, animated_tree_members },
+    { &document_interface, animated_document_members },
+    { &shadow_root_interface, animated_tree_members },
     { &shadow_root_interface, sheet_tree_members },
     { 0 },
 };
 
+static const struct js_member globals[] = {
+    { "Animation", .script = ANIMATIONS_SCRIPT },         { "AnimationEffect", .script = ANIMATIONS_SCRIPT },
+    { "AnimationTimeline", .script = ANIMATIONS_SCRIPT }, { "CSSAnimation", .script = ANIMATIONS_SCRIPT },
+    { "CSSTransition", .script = ANIMATIONS_SCRIPT },     { "DocumentTimeline", .script = ANIMATIONS_SCRIPT },
+    { "KeyframeEffect", .script = ANIMATIONS_SCRIPT },    { 0 },
+};
+
+static void release_handle(void *handle, void *value, void *runtime)
+{
+    js_unref(runtime, handle);
+}
+
 static void fini(struct js_scope *scope, void *data)
 {
     struct web_css_state *state = data;
+    if (state->held_animations) {
+        g_hash_table_foreach(state->held_animations, release_handle, js_engine_runtime(scope->engine));
+        g_hash_table_unref(state->held_animations);
+    }
     while (state->queries.length)
         js_unref(js_engine_runtime(scope->engine), g_queue_pop_head(&state->queries));
 }
@@ -93,6 +117,7 @@ static void fini(struct js_scope *scope, void *data)
 const struct js_module web_css_module = {
     interfaces,
     partials,
+    globals,
     .state_size = sizeof(struct web_css_state),
     .engine_state_size = CSS_PROPERTY_COUNT * sizeof(struct property_accessors),
     .fini = fini,

@@ -102,6 +102,17 @@ extern const struct js_interface media_query_list_interface, media_query_event_i
 
 JSValue window_match_media(struct js_call *call);
 
+/* animation.c */
+#define ANIMATIONS_SCRIPT "tab/web/css/animations.js"
+
+extern const struct js_interface transition_event_interface, animation_event_interface, playback_event_interface,
+    animation_handle_interface;
+extern const struct js_member animated_element_members[], animated_tree_members[], animated_document_members[];
+
+double animations_catch_up(struct window *window); /* gives the timeline's time; either thread */
+
 struct web_css_state {
-    GQueue queries; /* each MediaQueryList that has had a listener; counted */
+    GHashTable *held_animations; /* a set of counted handles; may be NULL */
+    struct queued_task *wake;    /* asks for the next frame that an animation needs */
+    GQueue queries;              /* each MediaQueryList that has had a listener; counted */
 };

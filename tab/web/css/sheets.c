@@ -1,4 +1,5 @@
 /* https://html.spec.whatwg.org/multipage/semantics.html#interactions-of-styling-and-scripting */
+#include "tab/css/motion/animation.h"
 #include "tab/loop/loop.h"
 #include "tab/net/fetch.h"
 #include "tab/web/css/private.h"
@@ -498,6 +499,8 @@ static void flush_tree(void *key, void *value, void *data)
 
 void style_sheets_flush(struct style_sheets *sheets)
 {
+    if (css_timeline_is_moving(sheets->window->style))
+        animations_catch_up(sheets->window);
     if (g_hash_table_size(sheets->changed_trees)) {
         g_hash_table_foreach(sheets->changed_trees, flush_tree, sheets);
         g_hash_table_remove_all(sheets->changed_trees);

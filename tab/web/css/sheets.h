@@ -17,5 +17,6 @@ bool style_sheets_block_scripts(const struct style_sheets *sheets);
 bool style_sheets_block_rendering(const struct style_sheets *sheets);
 bool style_sheets_delay_load_event(const struct style_sheets *sheets);
 
-/* Hands changed sheets to the engine: call it before css_engine_update(). Runs no script; either thread. */
+/* Hands changed sheets and the time to the engine: call it before css_engine_update(). Runs no script; either thread.
+ */
 void style_sheets_flush(struct style_sheets *sheets);
