@@ -95,6 +95,7 @@ static void put_callback(GString *out, const struct callback *callback)
     json_put_int(out, "number", callback->number);
     json_put_text(out, "title", callback->title);
     json_put_text(out, "queue", callback->queue);
+    put_place(out, callback->start);
     if (callback->due_us)
         json_put_double(out, "dueMs", (double)callback->due_us / 1000);
     if (callback->queued_at)

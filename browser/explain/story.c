@@ -57,7 +57,8 @@ static void introduce(struct story *story, struct callback *callback)
     bool is_await = g_str_equal(callback->label, "await");
     const char *title =
         name && *name ? story_format(story, is_await ? "%s in %s" : "%s %s", callback->label, name) : callback->label;
-    int line = place_of(callback).line;
+    callback->start = place_of(callback);
+    int line = callback->start.line;
     callback->title = line && (!is_await || callback->origin.line) ? story_format(story, "%s:%d", title, line) : title;
 }
 
@@ -162,22 +163,20 @@ static void tell_due(struct teller *teller, struct callback *callback)
 static void tell_started(struct teller *teller, struct callback *callback)
 {
     unshelve(teller, callback);
-    struct place place = place_of(callback);
     bool is_nested = teller->running != NULL;
     if (!is_nested)
         teller->running = callback;
     bool is_own_kind = g_str_equal(callback->queue, "microtask") || g_str_equal(callback->queue, "nextTick");
-    add_step(teller,
-             (struct step){
-                 .kind = is_own_kind ? callback->queue
-                         : is_nested ? "call"
-                                     : "task",
-                 .label = story_format(teller->story, "run %s", callback->title),
-                 .why = reason_for_running(teller->story, callback),
-                 .place = place,
-                 .stack = { arena_copy(&teller->story->arena, &place, sizeof place), callback->function.line != 0 },
-                 .subject = callback,
-             });
+    add_step(teller, (struct step){
+                         .kind = is_own_kind ? callback->queue
+                                 : is_nested ? "call"
+                                             : "task",
+                         .label = story_format(teller->story, "run %s", callback->title),
+                         .why = reason_for_running(teller->story, callback),
+                         .place = callback->start,
+                         .stack = { &callback->start, callback->function.line != 0 },
+                         .subject = callback,
+                     });
 }
 
 static void tell_call(struct teller *teller, const struct event *event)

@@ -23,6 +23,7 @@ struct callback {
     const char *label;
     const char *title; /* the label, with the function and its line */
     struct place function;
+    struct place start;  /* where it begins to run */
     struct place origin; /* where script queued it */
     const char *cause;   /* of a microtask: how the engine came to call it */
     int64_t due_us;

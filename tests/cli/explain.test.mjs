@@ -143,7 +143,7 @@ test(
 
     await page.click('#next');
     await page.keyboard.press('ArrowRight');
-    assert.deepEqual(await texts('#queues .chip'), ['queueMicrotask:2', 'setTimeout:1']);
+    assert.deepEqual(await texts('#queues .chip span'), ['queueMicrotask:2', 'setTimeout:1']);
     assert.match((await texts('#source .current'))[0], /^queueMicrotask/);
     await page.keyboard.press('End');
     assert.deepEqual(await texts('#console li'), ['first', hostile]);

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {{ url?: string, line: number | null }} Place
- * @typedef {{ number: number, title: string, queue: string, dueMs?: number, queuedAtStep?: number, queuedFrom: Place }} Callback
+ * @typedef {Place & { number: number, title: string, queue: string, dueMs?: number, queuedAtStep?: number, queuedFrom: Place }} Callback
  * @typedef {Place & Record<string, any> & { frames: (Place & { function: string })[], waiting: number[] }} Step
  */
 
@@ -16,6 +16,7 @@ const isBrowser = story.loop === 'browser';
 
 const PLAY_STEP_MS = 1100;
 const MAX_LINE_LENGTH = 400;
+const MAX_EXCERPT_LENGTH = 32;
 const SOURCE_WINDOW_LINES = 400;
 const LOOP_NAMES = { browser: "the browser's loop", node: "Node's loop", node10: "Node 10's loop" };
 const STAGES = isBrowser
@@ -36,7 +37,7 @@ const NODE_QUEUES = {
   timers: 'Timers',
   'pending callbacks': 'Pending callbacks',
   network: 'Poll (I/O)',
-  check: 'Check (immediates)',
+  check: 'Check',
   'close callbacks': 'Close callbacks',
 };
 const TOKENS =
@@ -113,6 +114,8 @@ function buildLanes() {
       make('div', { class: 'lane', 'data-hue': hue, 'data-lane': lane }, make('h3', {}, name), make('ol')),
     );
   }
+  byId('queues').style.setProperty('--lanes', used.size);
+  byId('queues').classList.toggle('roomy', used.size <= 4);
 }
 
 function buildWheel() {
@@ -212,11 +215,32 @@ function showStack(step) {
   const frames = step.frames
     .toReversed()
     .map((frame) => chip(frame.function || '(anonymous)', `line ${frame.line}`, { 'data-hue': hue }));
-  const base =
-    callback && (frames.length || step.callback === callback.number)
-      ? [chip(callback.title, '', { class: 'chip base', 'data-hue': hue, 'data-callback': callback.number })]
-      : [];
+  const base = callback
+    ? [chip(callback.title, '', { class: 'chip base', 'data-hue': hue, 'data-callback': callback.number })]
+    : [];
   byId('stack').replaceChildren(...base, ...frames);
+}
+
+/** The start of a callback's own code, by which a reader tells two anonymous ones apart. @param {Callback} callback */
+function excerptOf({ url, line, title }) {
+  const lines = story.sources.find((source) => source.url === url)?.lines ?? [];
+  const [own = '', next = ''] = line
+    ? lines.slice(line - 1, line + 1).map((text) => text.slice(0, MAX_LINE_LENGTH).trim())
+    : [];
+  const code = own.endsWith('{') || title.startsWith('await') ? next : own.replace(/^.*?=> */, '');
+  const call = /^[\w.]+\([^()]*\)/.exec(code)?.[0] ?? code;
+  return call.length > MAX_EXCERPT_LENGTH ? `${call.slice(0, MAX_EXCERPT_LENGTH)}…` : call;
+}
+
+/** @type {(callback: Callback, lane: string, step: Step) => Element} */
+function waitingChip(callback, lane, step) {
+  const item = chip(callback.title, lane === 'timers' ? `at ${Math.round(callback.dueMs ?? 0)} ms` : '', {
+    class: callback.number === step.callback ? 'chip fresh' : 'chip',
+    'data-callback': callback.number,
+    title: describeOrigin(callback),
+  });
+  if (!['timers', 'requests'].includes(lane)) item.append(make('small', { class: 'code' }, excerptOf(callback)));
+  return item;
 }
 
 /** @param {Step} step */
@@ -224,13 +248,7 @@ function showQueues(step) {
   const lanes = lanesOf(step);
   for (const lane of byId('queues').children) {
     const name = lane.dataset.lane;
-    const chips = (lanes.get(name) ?? []).map((callback) =>
-      chip(callback.title, name === 'timers' ? `at ${Math.round(callback.dueMs ?? 0)} ms` : '', {
-        class: callback.number === step.callback ? 'chip fresh' : 'chip',
-        'data-callback': callback.number,
-        title: describeOrigin(callback),
-      }),
-    );
+    const chips = (lanes.get(name) ?? []).map((callback) => waitingChip(callback, name, step));
     const more = chips.length && step.notListed[name.split(' ')[0]];
     lane.lastChild.replaceChildren(...chips, ...(more ? [chip(`and ${more} more`, '', {})] : []));
   }
@@ -285,7 +303,7 @@ function showNarration(step) {
   const callback = callbackOf(step.callback);
   const printed = [...step.output, ...step.errors][0];
   byId('narration').dataset.hue = hueOfStep(step);
-  byId('label').textContent = printed === undefined ? step.label : `print ${printed}`;
+  byId('label').textContent = printed === undefined ? step.label : `print: ${printed}`;
   byId('why').textContent = step.why;
   byId('origin').textContent = callback && step.kind !== 'queue' ? describeOrigin(callback) : '';
   byId('origin').hidden = !byId('origin').textContent;

@@ -181,4 +181,13 @@ function reportRejections() {
 
 const finish = () => native.exit(process.exitCode ?? 0, false);
 
-module.exports = { process, emitBeforeExit, emitExit, finish, onUncaught, reportRejections, trackRejection, watchMainModule };
+module.exports = {
+  process,
+  emitBeforeExit,
+  emitExit,
+  finish,
+  onUncaught,
+  reportRejections,
+  trackRejection,
+  watchMainModule,
+};
