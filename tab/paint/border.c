@@ -35,8 +35,7 @@ static struct css_color shaded(struct css_color colour, bool dark)
         return dark ? (struct css_color){ 0x54, 0x54, 0x54, colour.a }
                     : (struct css_color){ 0xa8, 0xa8, 0xa8, colour.a };
     double brightest = MAX(colour.r, MAX(colour.g, colour.b)) / 255.0;
-    bool is_near_black = brightest < 0.13;
-    if (!dark && !is_near_black)
+    if (!dark && colour.r + colour.g + colour.b > 3 * 0xeb)
         return colour;
     double factor = (dark ? fmax(brightest - 0.33, 0) : fmin(brightest + 0.33, 1)) / brightest;
     return (struct css_color){ (uint8_t)(colour.r * factor), (uint8_t)(colour.g * factor), (uint8_t)(colour.b * factor),
@@ -106,23 +105,27 @@ static void paint_dashed_side(struct painter *painter, const struct border *bord
     stroke_dashed(painter->list, &path, length, true, width, border->style[side], border->colour[side]);
 }
 
+static bool faces_light(int side)
+{
+    return side == CSS_SIDE_TOP || side == CSS_SIDE_LEFT;
+}
+
 /* Paints all the way round in one side's manner: the caller clips. */
 static void paint_like_side(struct painter *painter, const struct border *border, int side)
 {
     struct display_list *list = painter->list;
     css_keyword style = border->style[side];
     struct css_color colour = border->colour[side];
-    bool faces_light = side == CSS_SIDE_TOP || side == CSS_SIDE_LEFT;
     if (style == CSS_DASHED || style == CSS_DOTTED) {
         paint_dashed_side(painter, border, side);
     } else if (style == CSS_DOUBLE && border->width.side[side] >= 3) {
         fill_ring(list, border, 0, 1.0 / 3, colour);
         fill_ring(list, border, 2.0 / 3, 1, colour);
     } else if (style == CSS_GROOVE || style == CSS_RIDGE) {
-        fill_ring(list, border, 0, 0.5, shaded(colour, faces_light == (style == CSS_GROOVE)));
-        fill_ring(list, border, 0.5, 1, shaded(colour, faces_light != (style == CSS_GROOVE)));
+        fill_ring(list, border, 0, 0.5, shaded(colour, faces_light(side) == (style == CSS_GROOVE)));
+        fill_ring(list, border, 0.5, 1, shaded(colour, faces_light(side) != (style == CSS_GROOVE)));
     } else if (style == CSS_INSET || style == CSS_OUTSET) {
-        fill_ring(list, border, 0, 1, shaded(colour, faces_light == (style == CSS_INSET)));
+        fill_ring(list, border, 0, 1, shaded(colour, faces_light(side) == (style == CSS_INSET)));
     } else {
         fill_ring(list, border, 0, 1, colour);
     }
@@ -155,11 +158,18 @@ static bool colours_equal(struct css_color a, struct css_color b)
     return a.r == b.r && a.g == b.g && a.b == b.b && a.a == b.a;
 }
 
+static bool is_carved(css_keyword style)
+{
+    return style == CSS_INSET || style == CSS_OUTSET || style == CSS_GROOVE || style == CSS_RIDGE;
+}
+
 /* Sides that look alike are painted together, so that no seam shows between them. */
 static bool paints_with(const struct border *border, int side, int other)
 {
     css_keyword style = border->style[side];
-    return side == other || (style == border->style[other] && (style == CSS_SOLID || style == CSS_DOUBLE) &&
+    return side == other || (style == border->style[other] &&
+                             (style == CSS_SOLID || style == CSS_DOUBLE ||
+                              (is_carved(style) && faces_light(side) == faces_light(other))) &&
                              colours_equal(border->colour[side], border->colour[other]));
 }
 
@@ -203,9 +213,7 @@ void paint_border(struct painter *painter, const struct decorated *target)
         border.style[i] = given->style[i];
         border.colour[i] = css_style_color(target->style, given->color[i]);
         /* A carved border that names no colour is a light grey, as a rule or a frame has. */
-        bool is_carved = given->style[i] == CSS_INSET || given->style[i] == CSS_OUTSET ||
-                         given->style[i] == CSS_GROOVE || given->style[i] == CSS_RIDGE;
-        if (is_carved && given->color[i].is_current && target->box->type < BOX_TABLE)
+        if (is_carved(given->style[i]) && given->color[i].is_current && target->box->type < BOX_TABLE)
             border.colour[i] = RGB(0xeeeeee);
     }
     if (rect_has_area(border.shape.rect))

@@ -1,19 +1,23 @@
-/* The native look of form controls, after Chromium's light theme. */
+/* The native look of form controls, after Chromium's. */
 #include "tab/dom/element.h"
 #include "tab/html/form_control.h"
 #include "tab/paint/painter.h"
 
 #include <math.h>
 
-#define WHITE RGB(0xffffff)
-#define TRACK_FILL RGB(0xefefef)
-#define TRACK_EDGE RGB(0xb2b2b2)
+struct theme {
+    uint32_t field, edge, accent, track, track_edge;
+};
+
+static const struct theme LIGHT = { 0xffffff, 0x767676, 0x0075ff, 0xefefef, 0xb2b2b2 };
+static const struct theme DARK = { 0x3b3b3b, 0x858585, 0x99c8ff, 0x3b3b3b, 0x858585 };
 
 struct control {
     struct display_list *list;
     struct element *element;
     const struct css_style *style;
     struct rect rect;
+    const struct theme *theme;
     struct css_color edge, accent;
 };
 
@@ -50,20 +54,20 @@ static void paint_checkbox(const struct control *control)
     struct rect rect = centred_square(control->rect);
     bool is_mixed = control->element->state & ELEMENT_INDETERMINATE;
     if (!is_mixed && !form_control_is_checked(control->element)) {
-        paint_plate(control, rect, 2, WHITE, control->edge);
+        paint_plate(control, rect, 2, RGB(control->theme->field), control->edge);
         return;
     }
     display_fill_shape(control->list, rounded_rect_uniform(rect, 2), control->accent);
     const struct point tick[] = { { 0.2, 0.5 }, { 0.4, 0.7 }, { 0.8, 0.2 } };
     const struct point dash[] = { { 0.2, 0.5 }, { 0.5, 0.5 }, { 0.8, 0.5 } };
-    stroke_chevron(control->list, rect, is_mixed ? dash : tick, rect.height * 0.16, WHITE);
+    stroke_chevron(control->list, rect, is_mixed ? dash : tick, rect.height * 0.16, RGB(control->theme->field));
 }
 
 static void paint_radio(const struct control *control)
 {
     struct rect rect = centred_square(control->rect);
     bool is_checked = form_control_is_checked(control->element);
-    paint_plate(control, rect, rect.width, WHITE, is_checked ? control->accent : control->edge);
+    paint_plate(control, rect, rect.width, RGB(control->theme->field), is_checked ? control->accent : control->edge);
     if (is_checked)
         display_fill_shape(control->list, rounded_rect_uniform(rect_grown(rect, -0.2 * rect.width), rect.width),
                            control->accent);
@@ -74,7 +78,7 @@ static void paint_track(const struct control *control, double height, double fro
 {
     struct rect rect = control->rect;
     rect = rect_snapped((struct rect){ rect.x, rect.y + (rect.height - height) / 2, rect.width, height });
-    paint_plate(control, rect, height, TRACK_FILL, TRACK_EDGE);
+    paint_plate(control, rect, height, RGB(control->theme->track), RGB(control->theme->track_edge));
     double start = control->style->text->direction == CSS_RTL ? 1 - to : from;
     guint depth = display_push_clip_shape(control->list, rounded_rect_uniform(rect, height));
     display_fill_rect(control->list,
@@ -106,7 +110,7 @@ static void paint_swatch(const struct control *control)
     uint32_t hex = 0;
     for (size_t i = 1; i < value.length; i++)
         hex = hex << 4 | (uint32_t)MAX(g_ascii_xdigit_value(value.data[i]), 0);
-    paint_plate(control, control->rect, 2, TRACK_FILL, control->edge);
+    paint_plate(control, control->rect, 2, RGB(control->theme->track), control->edge);
     struct rect rect = rect_grown(control->rect, -5);
     paint_plate(control, (struct rect){ rect.x, rect.y + 1, rect.width, rect.height - 2 }, 0, RGB(hex), RGB(0x777777));
 }
@@ -114,9 +118,12 @@ static void paint_swatch(const struct control *control)
 static enum form_control_type native_type(const struct decorated *target)
 {
     struct element *element = as_element(target->box->node);
-    if (!element || target->box->role != ROLE_NODE || target->style->box->appearance == CSS_NONE)
+    if (!element || target->style->box->appearance == CSS_NONE)
         return FORM_CONTROL_NONE;
-    return form_control_type(element);
+    enum form_control_type type = form_control_type(element);
+    if (target->box->role == ROLE_NODE)
+        return type;
+    return type == FORM_CONTROL_FILE && target->box->type != BOX_INLINE ? FORM_CONTROL_BUTTON : FORM_CONTROL_NONE;
 }
 
 static bool paint_widget(const struct control *control, enum form_control_type type)
@@ -143,11 +150,11 @@ bool paint_control(struct painter *painter, const struct decorated *target)
         !rect_has_area(target->shape.rect))
         return false;
     const struct css_style *style = target->style;
-    struct control control = {
-        painter->list, as_element(target->box->node),
-        style,         target->shape.rect,
-        RGB(0x767676), style->inherited->accent_color.is_current ? RGB(0x0075ff) : style->inherited->accent_color
-    };
+    const struct theme *theme = uses_dark_scheme(painter, style) ? &DARK : &LIGHT;
+    struct control control = { painter->list,    as_element(target->box->node), style, target->shape.rect, theme,
+                               RGB(theme->edge), style->inherited->accent_color };
+    if (control.accent.is_current)
+        control.accent = RGB(theme->accent);
     if (control.element->state & ELEMENT_DISABLED)
         control.accent = control.edge = (struct css_color){ 0x76, 0x76, 0x76, 0x4d };
     if (paint_widget(&control, type))

@@ -1,6 +1,7 @@
 /* What applies to a box and all that it holds: filters, clip paths, masks, opacity and blending. */
 #include "tab/dom/element.h"
 #include "tab/paint/painter.h"
+#include "tab/paint/svg.h"
 
 #include <math.h>
 
@@ -26,12 +27,15 @@ static cairo_operator_t blend_operator(css_keyword mode)
     return CAIRO_OPERATOR_OVER;
 }
 
-static void push_filters(struct painter *painter, const struct css_style *style, const struct css_filters *filters,
-                         struct group group)
+static void push_filters(struct painter *painter, const struct element *element, const struct css_style *style,
+                         const struct css_filters *filters, struct group group)
 {
     g_autofree struct css_filter *resolved = g_memdup2(filters->items, filters->count * sizeof *resolved);
-    for (size_t i = 0; i < filters->count; i++)
+    for (size_t i = 0; i < filters->count; i++) {
+        if (resolved[i].type == CSS_FILTER_URL && element)
+            resolved[i] = svg_filter_function(element, resolved[i]);
         resolved[i].shadow.color = css_style_color(style, resolved[i].shadow.color);
+    }
     group.filters = resolved;
     group.filter_count = filters->count;
     display_push_group(painter->list, group);
@@ -45,10 +49,10 @@ void push_style_group(struct painter *painter, const struct css_style *style, bo
         display_push_group(painter->list, group);
 }
 
-void push_style_filters(struct painter *painter, const struct css_style *style)
+void push_style_filters(struct painter *painter, const struct element *element, const struct css_style *style)
 {
     if (style->effects->filter)
-        push_filters(painter, style, style->effects->filter, (struct group){ 1, CAIRO_OPERATOR_OVER });
+        push_filters(painter, element, style, style->effects->filter, (struct group){ 1, CAIRO_OPERATOR_OVER });
 }
 
 static struct point point_within(struct css_point point, struct rect rect)
@@ -132,13 +136,13 @@ guint effects_begin(struct painter *painter, const struct item *item)
         push_shape_clip(painter, effects->clip_path, decorated_area(&target, effects->clip_path->box));
     if (effects->backdrop_filter && style->text->visibility == CSS_VISIBLE) {
         guint depth = display_push_clip_shape(painter->list, target.shape);
-        push_filters(painter, style, effects->backdrop_filter,
+        push_filters(painter, NULL, style, effects->backdrop_filter,
                      (struct group){ effects->opacity, CAIRO_OPERATOR_OVER, .from_backdrop = true });
         display_pop_to(painter->list, depth);
     }
     push_style_group(painter, style, has_svg_clip(item->box) || css_layers_have_image(&effects->mask));
     guint depth = display_depth(painter->list);
-    push_style_filters(painter, style);
+    push_style_filters(painter, as_element(item->box->node), style);
     return depth;
 }
 

@@ -19,6 +19,7 @@ sources += \
 	tab/paint/replaced.c \
 	tab/paint/svg.c tab/paint/svg.h \
 	tab/paint/svg_brush.c \
+	tab/paint/svg_filter.c \
 	tab/paint/svg_paint.c \
 	tab/paint/svg_text.c \
 	tab/paint/svg_tree.c tab/paint/svg_tree.h \

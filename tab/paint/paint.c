@@ -85,6 +85,13 @@ static guint paint_items(struct painter *painter, guint index, const struct spac
     return index;
 }
 
+bool uses_dark_scheme(const struct painter *painter, const struct css_style *style)
+{
+    unsigned scheme = style->inherited->color_scheme;
+    return scheme & CSS_SCHEME_DARK &&
+           (!(scheme & CSS_SCHEME_LIGHT) || painter->hooks->prefers_dark(painter->document));
+}
+
 static bool has_background(const struct css_style *style)
 {
     return css_style_color(style, style->background->color).a || css_layers_have_image(&style->background->layers);
@@ -97,9 +104,7 @@ static void paint_canvas(struct painter *painter, struct box *viewport, struct r
     struct box *root = root_element ? root_element->node.box : NULL;
     if (!root)
         return;
-    unsigned scheme = root->style->inherited->color_scheme;
-    if (painter->nesting == 0 && scheme & CSS_SCHEME_DARK &&
-        (!(scheme & CSS_SCHEME_LIGHT) || painter->hooks->prefers_dark(painter->document)))
+    if (painter->nesting == 0 && uses_dark_scheme(painter, root->style))
         display_fill_rect(painter->list, area, RGB(0x121212));
     painter->canvas_source = !has_background(root->style) && body && body->node.box ? body->node.box : root;
     struct point scroll = box_scroll_offset(viewport);

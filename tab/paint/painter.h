@@ -36,6 +36,7 @@ struct decorated decorated_box(const struct box *box, struct point origin);
 struct rounded_rect decorated_area(const struct decorated *target, css_keyword box); /* CSS_CONTENT_BOX and its kin */
 
 /* paint.c */
+bool uses_dark_scheme(const struct painter *painter, const struct css_style *style);
 void paint_frame(struct painter *parent, struct layout_tree *tree, struct rect rect);
 
 /* box.c */
@@ -63,7 +64,7 @@ void effects_finish(struct painter *painter, const struct item *item, guint dept
 /* Each of these pushes nothing if it has nothing to do. */
 void push_shape_clip(struct painter *painter, const struct css_shape *shape, struct rounded_rect reference);
 void push_style_group(struct painter *painter, const struct css_style *style, bool is_masked);
-void push_style_filters(struct painter *painter, const struct css_style *style);
+void push_style_filters(struct painter *painter, const struct element *element, const struct css_style *style);
 
 /* text.c */
 void paint_text(struct painter *painter, const struct item *item);

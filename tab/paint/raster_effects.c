@@ -248,7 +248,7 @@ void apply_filters(cairo_surface_t *surface, const struct group *group, double s
             blur_pixels(surface_pixels(surface), filter->amount * scale);
         else if (filter->type == CSS_FILTER_DROP_SHADOW)
             add_drop_shadow(surface, filter->shadow, scale);
-        else if (filter->type != CSS_FILTER_URL) /* Missing: SVG's filter elements. */
+        else if (filter->type != CSS_FILTER_URL)
             recolour(surface_pixels(surface), colour_matrix_of(filter));
         cairo_surface_mark_dirty(surface);
     }

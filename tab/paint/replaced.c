@@ -99,7 +99,9 @@ void paint_replaced(struct painter *painter, const struct item *item)
     } else if (is_svg) {
         struct rect own = box_content_rect(box);
         paint_svg_element(painter, element, (struct rect){ content.rect.x, content.rect.y, own.width, own.height });
-    } else if (element && painter->hooks->image_is_broken(element)) {
+    } else if (element_is_html(element, ATOM_video) && element_has_attr(element, ATOM_controls)) {
+        display_fill_rect(painter->list, content.rect, RGB(0x333333));
+    } else if (as_element(box->node) && !box_image_url(box) && painter->hooks->image_is_broken(as_element(box->node))) {
         paint_broken_image(painter, content.rect);
     }
     display_pop_to(painter->list, depth);

@@ -2,6 +2,7 @@
  * The document must be laid out. Nothing is kept: each question reads the elements again. */
 #pragma once
 
+#include "tab/css/values.h"
 #include "tab/layout/box.h"
 
 struct element;
@@ -19,3 +20,6 @@ struct point svg_point_at_length(struct element *element, double length);
 
 /* The topmost shape at a point of the <svg>'s border box, or NULL. */
 struct element *svg_hit_test(struct element *svg, struct point point);
+
+/* What a url() filter on any element comes to; itself if that is nothing that we can draw. */
+struct css_filter svg_filter_function(const struct element *user, struct css_filter reference);

@@ -1,4 +1,4 @@
-/* https://www.w3.org/TR/SVG2/render.html and painting.html. Missing: filter elements, and <foreignObject>. */
+/* https://www.w3.org/TR/SVG2/render.html and painting.html. Missing: <foreignObject>. */
 #include "tab/css/engine.h"
 #include "tab/css/sheet.h"
 #include "tab/image/svg_values.h"
@@ -314,7 +314,7 @@ static void paint_node(const struct svg_node *node, void *data)
         push_shape_clip(painter, clip_path, (struct rounded_rect){ bounds });
     push_style_group(painter, node->style, clip || mask);
     guint layer = display_depth(painter->list);
-    push_style_filters(painter, node->style);
+    push_style_filters(painter, node->element, node->style);
     paint_content(drawing, node);
     display_pop_to(painter->list, layer);
     if (clip)

@@ -39,6 +39,10 @@ static const struct alias {
     { "cursive", true, { "Comic Sans MS" } },
     { "fantasy", true, { "Impact" } },
     { "emoji", true, { "Noto Color Emoji" } },
+    /* In quotes, these mean fontconfig's defaults. */
+    { "serif", false, { "DejaVu Serif", "Noto Serif", TIMES } },
+    { "sans-serif", false, { "DejaVu Sans", "Noto Sans", ARIAL } },
+    { "monospace", false, { "DejaVu Sans Mono", "Noto Sans Mono", COURIER } },
     { "sans", false, { "DejaVu Sans", "Noto Sans", ARIAL } },
     { "Arial", false, { ARIAL } },
     { "Helvetica", false, { "Helvetica", ARIAL } },

@@ -88,7 +88,7 @@ TEST(Text, WidthsAndLineHeightsAreChromiums)
         { "serif", 16, 108.08, 18 },         { "sans-serif", 16, 112.66, 18 },
         { "sans-serif", 13.333, 93.84, 15 }, { "monospace", 16, 144.03, 18 },
         { "system-ui", 16, 127.30, 19 },     { "\"No Such Font\", Helvetica", 16, 112.66, 18 },
-        { "\"monospace\"", 16, 108.08, 18 },
+        { "\"monospace\"", 16, 144.50, 19 },
     };
     for (const auto &row : rows) {
         Font font(row.families, row.size);

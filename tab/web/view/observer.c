@@ -94,6 +94,7 @@ struct observation *observer_watch(struct observer *observer, struct element *ta
     js_link(binding, observation);
     js_unref(JS_GetRuntime(ctx), observation);
     js_unref(JS_GetRuntime(ctx), binding);
+    loop_watch_frames(observer->object.scope->loop);
     window_request_frame(window);
     return observation;
 }

@@ -41,6 +41,7 @@ static bool scroll_box_to(struct box *box, struct point offset)
     }
     if (g_hash_table_add(view->scrolled_set, box->node))
         g_ptr_array_add(view->scrolled, node_ref(box->node));
+    loop_watch_frames(view->window->global.scope->loop);
     window_request_frame(view->window);
     return true;
 }
