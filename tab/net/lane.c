@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 /* A lane that retires closes its connections. */
-enum { IDLE_SECONDS = 10, MAX_SPARE_HANDLES = 8, MAX_IDLE_CONNECTIONS = 32 };
+enum { IDLE_SECONDS = 5, MAX_SPARE_HANDLES = 8, MAX_IDLE_CONNECTIONS = 32 };
 
 struct lane {
     struct http *http;

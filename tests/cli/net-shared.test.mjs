@@ -66,6 +66,19 @@ test('tabs of one context share the cache, cookies and localStorage, and another
   assert.equal(await tabs[1].evaluate(look), '3,,');
 });
 
+test('tabs that write one item and one cookie at once end up agreeing', async (t) => {
+  const origin = await site(t, { 'index.html': '' });
+  const client = await connect(t, (await startDaemon(t)).socket);
+  const tabs = [await client.open(), await client.open()];
+  for (const tab of tabs) await tab.load(`${origin}/`);
+  await Promise.all(tabs.map((tab, i) => tab.evaluate(`for (let n = 0; n < 500; n++) document.cookie = 'a=' + (localStorage.a = '${i}-' + n)`)));
+  tabs.push(await client.open());
+  await tabs[2].load(`${origin}/`);
+  const views = await Promise.all(tabs.map((tab) => tab.evaluate('`${localStorage.a} ${document.cookie}`')));
+  assert.match(views[0], /^\d-499 a=\d-499$/);
+  assert.equal(new Set(views).size, 1, String(views));
+});
+
 test('a client can answer a synchronous request, block URLs, and take a tab offline', async (t) => {
   const origin = await site(t, { 'index.html': '', 'ad.js': '' });
   const client = await connect(t, (await startDaemon(t)).socket);

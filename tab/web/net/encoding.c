@@ -29,7 +29,7 @@ static JSValue encoder_encode_into(struct js_call *call)
         return JS_ThrowTypeError(ctx, "TextEncoder.encodeInto: the destination is not a Uint8Array");
     size_t written = 0, read = 0;
     for (size_t size;
-         written < text.length && written + (size = g_utf8_skip[(guchar)text.data[written]]) <= room.length;
+         written < text.length && written + (size = (guchar)g_utf8_skip[(guchar)text.data[written]]) <= room.length;
          written += size)
         read += size == 4 ? 2 : 1;
     if (written)

@@ -29,7 +29,11 @@ class Deferred {
   isPending = true;
 
   constructor() {
-    ({ promise: this.promise, resolve: this.fulfil, reject: this.refuse } = Promise.withResolvers());
+    const { promise, resolve, reject } = Promise.withResolvers();
+    /** @type {Promise<any>} */
+    this.promise = promise;
+    this.fulfil = resolve;
+    this.refuse = reject;
   }
 
   /** @param {unknown} [value] */
