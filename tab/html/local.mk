@@ -27,6 +27,7 @@ sources += \
 	tab/html/tree/table_modes.c \
 	tab/html/xml_parser.c tab/html/xml_parser.h \
 	tab/html/xml_serialize.c
+test_sources += tests/shim/html.c tests/shim/html.h tests/unit/html_test.cc
 
 generated_sources += tab/html/entities.inc
 tab/html/entities.inc: $(srcdir)/tools/html_entities.py

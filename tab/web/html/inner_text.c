@@ -155,6 +155,8 @@ static bool enter(struct text_collector *collector, const struct node *node)
     if (node_is_text(node)) {
         if (is_visible)
             collect_text(collector, node_data(node), style->text);
+        else if (str_trim(node_data(node)).length && !collector->is_at_line_start)
+            emit(collector, STR(""));
         return false;
     }
     collect_edge(collector, node, style);

@@ -152,7 +152,7 @@ class SVGTransformList {
   /** @param {number} index */
   getItem(index) {
     const item = this.#items()[index];
-    if (!item) throw new (require('DOMException'))(`There is no transform at ${index}.`, 'IndexSizeError');
+    if (!item) throw new DOMException(`There is no transform at ${index}.`, 'IndexSizeError');
     const [a, b, c, d, e, f] = item.values;
     return { type: item.type, matrix: { a, b, c, d, e, f } };
   }

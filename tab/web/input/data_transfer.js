@@ -1,7 +1,6 @@
 // https://html.spec.whatwg.org/multipage/dnd.html#the-datatransfer-interface
 const File = require('File');
 const FileLists = require('FileLists');
-const DOMException = require('DOMException');
 
 /** @type {Record<string, string>} */
 const LEGACY_TYPES = { text: 'text/plain', url: 'text/uri-list' };

@@ -133,10 +133,13 @@ static void prop_open(struct node *block)
 static void delete_selection(struct element *host, struct range *range)
 {
     g_autoptr(node_t) start = node_ref(range->start.node);
+    g_autoptr(node_t) end = node_ref(range->end.node);
     g_autoptr(node_t) first = node_ref(block_around(start, host));
     g_autoptr(node_t) last = node_ref(block_around(range->end.node, host));
     struct boundary caret = range->start;
     range_delete_contents(range);
+    if (end != start && node_is_text(end) && !node_data(end).length)
+        node_remove(end);
     if (!node_contains(last, first) && (first == &host->node || !node_contains(first, last))) {
         struct node *before = first == last->parent ? last : NULL;
         while (last->first_child && !(node_is_html(last->first_child, ATOM_br) && !last->first_child->next))
