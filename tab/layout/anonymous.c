@@ -74,12 +74,11 @@ static struct box *claim_wrapper(struct box *parent, struct box *first, css_keyw
         }
         css_style_unref(style);
     }
-    /* Its lines take their ellipsis and the like from the parent's style. */
-    if (parent->needs_layout && wrapper->has_inline_content && parent->style->box->text_overflow == CSS_ELLIPSIS)
-        box_forget_layout(wrapper);
+
     wrapper->parent = parent;
     wrapper->depth = parent->depth + 1;
     wrapper->descendant_needs_children = true;
+    wrapper->marked_child = wrapper;
     return wrapper;
 }
 

@@ -102,14 +102,18 @@ static void take_baselines(struct flow *flow, const struct box *child, double y)
         state->last_baseline = y + child->state->last_baseline;
 }
 
+static void continue_after(struct flow *flow, const struct box *child, double y)
+{
+    take_baselines(flow, child, y);
+    flow->y = y + child->rect.height;
+    flow->pending = margins_add(child->state->bottom_margins, child->margin.bottom);
+}
+
 static void advance_past(struct flow *flow, struct box *child, double x)
 {
     flow_commit(flow);
     box_place(child, flow->box, flow->area, x, flow->y);
-    take_baselines(flow, child, flow->y);
-    flow->y += child->rect.height;
-    flow->pending =
-        margins_add(child->is_flow_root ? flow->pending : child->state->bottom_margins, child->margin.bottom);
+    continue_after(flow, child, flow->y);
 }
 
 /* Lays the child out in the room that floats leave at `y`. Returns its x, or NAN with the next y to try. */
@@ -261,9 +265,38 @@ static void note_static_position(struct flow *flow, struct box *child)
     box_set_static_position(child, (struct static_position){ x, flow_next_y(flow), is_rtl });
 }
 
+/* Whether the flow after a child can be told from that child's geometry alone. */
+static bool is_landmark(const struct flow *flow, const struct box *child)
+{
+    const struct box_state *state = child->state;
+    bool has_baselines = !isnan(state->first_baseline) && !isnan(state->last_baseline) && child->type != BOX_TABLE;
+    return box_is_in_flow(child) && !state->collapses_through && (has_baselines || !flow->area->had_baseline);
+}
+
+static double flow_y_of(const struct flow *flow, const struct box *child)
+{
+    return child->rect.y - box_relative_offset(child, flow->area->width, flow->area->percent_height).y;
+}
+
+/* The unchanged children between `child` and `end` have moved as far as `child` has. Returns the last one passed. */
+static struct box *skip_unchanged(struct flow *flow, struct box *child, const struct box *end, double distance)
+{
+    struct box *last = end ? end->previous : flow->box->last_child;
+    while (last != child && !is_landmark(flow, last))
+        last = last->previous;
+    if (distance != 0)
+        boxes_shift(child->next, last->next, distance);
+    continue_after(flow, last, flow_y_of(flow, last));
+    return last;
+}
+
 static void add_children(struct flow *flow)
 {
+    const struct box *marked = flow->box->marked_child;
+    bool may_skip = flow->box->state->is_plain_stack && marked != flow->box,
+         is_plain = !flow->clamp && !box_is_multicol(flow->box);
     for (struct box *child = flow->box->first_child; child; child = child->next) {
+        double old_y = child->rect.y;
         if (child->is_out_of_flow) {
             note_static_position(flow, child);
         } else if (child->is_floating) {
@@ -272,7 +305,13 @@ static void add_children(struct flow *flow)
         } else if (!child->is_beside_flow) {
             flow_add_block(flow, child);
         }
+        is_plain &= flow->floats->count == flow->floats->first;
+        if (child == marked)
+            marked = NULL;
+        else if (may_skip && is_plain && is_landmark(flow, child))
+            child = skip_unchanged(flow, child, marked, child->rect.y - old_y);
     }
+    flow->box->state->is_plain_stack = is_plain;
 }
 
 /* An outside marker hangs beside the item's first line, and stands for one if there is none. */

@@ -11,6 +11,7 @@ struct box *box_new(struct layout_tree *tree, enum box_type type, enum box_role 
 {
     struct box *box = g_malloc(type >= BOX_BLOCK ? sizeof(struct box_with_state) : sizeof *box);
     *box = (struct box){ .tree = tree, .type = type, .role = role, .node = node, .style = css_style_ref(style) };
+    box->marked_child = box;
     box->needs_layout = true;
     box->needs_children = type >= BOX_INLINE && role != ROLE_ANONYMOUS;
     box->is_inline_level = type <= BOX_INLINE;
@@ -81,8 +82,14 @@ struct box_rare *box_rare(struct box *box)
     return box->state->rare;
 }
 
-void box_forget_layout(struct box *box)
+static void note_marked_child(struct box *box, struct box *child)
 {
+    box->marked_child = !box->marked_child || box->marked_child == child ? child : box;
+}
+
+static void forget_layout(struct box *box, struct box *cause)
+{
+    note_marked_child(box, cause);
     box->needs_layout = true;
     if (!box_has_state(box))
         return;
@@ -91,10 +98,15 @@ void box_forget_layout(struct box *box)
         box->state->measurements->count = 0;
 }
 
+void box_forget_layout(struct box *box)
+{
+    forget_layout(box, box);
+}
+
 void box_mark_for_layout(struct box *box)
 {
-    for (; box; box = box->parent) {
-        box_forget_layout(box);
+    for (struct box *cause = box; box; cause = box, box = box->parent) {
+        forget_layout(box, cause);
         if (box->type == BOX_TABLE && box->state->rare)
             g_clear_pointer(&box->state->rare->table, table_free);
     }
@@ -104,8 +116,12 @@ void box_mark_for_children(struct box *box)
 {
     box = box_owner(box);
     box->needs_children = true;
-    for (box = box->parent; box && !box->descendant_needs_children; box = box->parent)
-        box->descendant_needs_children = true;
+    for (; box->parent; box = box->parent) {
+        note_marked_child(box->parent, box);
+        if (box->parent->descendant_needs_children)
+            return;
+        box->parent->descendant_needs_children = true;
+    }
 }
 
 struct font *box_font(const struct box *box)

@@ -123,6 +123,9 @@ struct box {
 
     /* The rest is layout's own. */
     struct box *previous, *last_child;
+    /* The one child in or below which something has changed since the last layout; the box itself if there is more to
+     * it. */
+    struct box *marked_child;
     struct layout_tree *tree;
     struct font *font;
     union {

@@ -300,7 +300,7 @@ static void rebuild_children(struct box *box)
     g_slist_free_full(wrappers, release_wrapper);
 }
 
-bool box_has_percent_height(const struct css_style *style)
+static bool box_has_percent_height(const struct css_style *style)
 {
     const struct css_size *size = style->size;
     const struct css_length *inset = style->space->inset;
@@ -309,7 +309,8 @@ bool box_has_percent_height(const struct css_style *style)
            css_length_has_percent(inset[CSS_SIDE_TOP]) || css_length_has_percent(inset[CSS_SIDE_BOTTOM]);
 }
 
-bool box_takes_width_from_height(const struct box *box)
+/* Or might, if it were stretched. */
+static bool box_takes_width_from_height(const struct box *box)
 {
     const struct css_size *size = box->style->size;
     return (box->type == BOX_REPLACED || size->aspect_ratio.width > 0) && css_length_is_auto(size->height);
@@ -319,6 +320,13 @@ static bool passes_on_percent_height(const struct box *box)
 {
     return box->role == ROLE_ANONYMOUS || box->type == BOX_INLINE || box->is_flex_or_grid_item ||
            box->type > BOX_TABLE || box->tree->quirks_mode == QUIRKS_FULL;
+}
+
+unsigned box_traits(const struct box *box)
+{
+    return box_has_percent_height(box->style) | box_takes_width_from_height(box) << 1 |
+           css_length_has_percent(box->style->flex->basis) << 2 | box->contains_absolute << 3 |
+           box->contains_fixed << 4;
 }
 
 static void summarise_child(struct box *box, const struct box *child)
@@ -339,8 +347,30 @@ static void summarise_child(struct box *box, const struct box *child)
             box_has_percent_height(child->style) || (child->holds_percent_height && passes_on_percent_height(child));
 }
 
+/* What a child adds to its parent's summary. */
+static unsigned summary_of(const struct box *box)
+{
+    return box->holds_absolute | box->holds_fixed << 1 | box->holds_containing_inline << 2 |
+           box->holds_percent_height << 3 | box->holds_counters << 4;
+}
+
+/* True if the one marked child has been seen to, and its siblings can be left alone. */
+static bool update_marked_child(struct box *box)
+{
+    struct box *child = box->marked_child;
+    if (box->needs_children || !child || child == box)
+        return false;
+    unsigned before = summary_of(child);
+    box_update_children(child);
+    return summary_of(child) == before;
+}
+
 void box_update_children(struct box *box)
 {
+    if (update_marked_child(box)) {
+        box->descendant_needs_children = false;
+        return;
+    }
     if (box->needs_children) {
         rebuild_children(box);
         if (!box->container && box_uses_counters(box))

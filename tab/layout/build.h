@@ -14,9 +14,8 @@ static inline bool is_in_top_layer(const struct css_style *style) /* accepts NUL
 }
 
 /* build.c */
-void box_update_children(struct box *box);               /* wherever they are marked, at or below `box` */
-bool box_takes_width_from_height(const struct box *box); /* or might, if it were stretched */
-bool box_has_percent_height(const struct css_style *style);
+void box_update_children(struct box *box);  /* wherever they are marked, at or below `box` */
+unsigned box_traits(const struct box *box); /* what its parent's summary takes from its style, as bits to compare */
 
 /* classify.c */
 struct box *box_new_styled(struct layout_tree *tree, enum box_role role, struct node *node,

@@ -9,15 +9,15 @@ static bool sizing_equal(const struct sizing *a, const struct sizing *b)
            a->content_offset == b->content_offset;
 }
 
-static void shift_children(struct box *parent, double distance)
+void boxes_shift(struct box *first, const struct box *end, double distance)
 {
-    for (struct box *child = parent->first_child; child; child = child->next) {
-        if (child->is_out_of_flow)
-            box_rare(child)->static_position.y += distance;
-        else if (child->type != BOX_TEXT && !(child->is_beside_flow && child->role == ROLE_NODE))
-            child->rect.y += distance;
-        if (child->type == BOX_INLINE)
-            shift_children(child, distance);
+    for (struct box *box = first; box != end; box = box->next) {
+        if (box->is_out_of_flow)
+            box_rare(box)->static_position.y += distance;
+        else if (box->type != BOX_TEXT && !(box->is_beside_flow && box->role == ROLE_NODE))
+            box->rect.y += distance;
+        if (box->type == BOX_INLINE)
+            boxes_shift(box->first_child, NULL, distance);
     }
 }
 
@@ -25,7 +25,7 @@ void box_shift_content(struct box *box, double distance)
 {
     if (distance == 0)
         return;
-    shift_children(box, distance);
+    boxes_shift(box->first_child, NULL, distance);
     for (uint32_t i = 0; i < box->fragment_count; i++)
         box->fragments[i].rect.y += distance;
     box->state->first_baseline += distance;
@@ -73,6 +73,7 @@ static void finish(struct box *box, const struct sizing *sizing)
     state->sizing = *sizing;
     state->has_overflow = false;
     box->needs_layout = false;
+    box->marked_child = NULL;
     box_place_out_of_flow(box);
 }
 
@@ -124,6 +125,10 @@ static void lay_out_content(struct box *box, const struct sizing *sizing, const 
     area.min_height = larger(sizing->min_height - frame, 0);
     area.max_height = larger(sizing->max_height - frame, 0);
 
+    if (sizing->width != state->sizing.width || sizing->percent_height != state->sizing.percent_height ||
+        state->content_shift != 0 || legend)
+        box->marked_child = box;
+    area.had_baseline = !isnan(state->first_baseline);
     box->tree->boxes_laid_out++;
     box->rect.width = sizing->width;
     box->fragment_count = 0;

@@ -49,12 +49,13 @@ static struct box *add_text(struct generator *generator, struct str text)
 {
     struct box *parent = generator->parent;
     enum box_role role = parent->role == ROLE_CONTROL ? ROLE_CONTROL : ROLE_GENERATED;
+    bool is_as_it_was = generator->old && css_style_diff(generator->old->style, parent->style) < CSS_CHANGE_RELAYOUT;
     struct box *box = next_child(generator, BOX_TEXT, role, parent->style);
+    if (!text.data && !(is_as_it_was && box->text.data))
+        parent->tree->counters_are_stale = true;
     box->control = parent->role == ROLE_CONTROL ? parent->parent->control : FORM_CONTROL_NONE;
     if (text.data || !box->text.data)
         text_box_set(box, text.data ? text : STR(""), false);
-    if (!text.data)
-        parent->tree->counters_are_stale = true;
     return box;
 }
 

@@ -76,6 +76,7 @@ struct sizing {
 struct area {
     double left, top, width, height;
     double min_height, max_height, percent_height;
+    bool had_baseline; /* at its last layout */
 };
 
 struct measurement {
@@ -117,6 +118,7 @@ struct box_state {
     struct margins top_margins, bottom_margins; /* of children, which collapse with the box's own */
     bool collapses_through : 1;
     bool depends_on_flow : 1; /* floats or a line clamp cross its edges, so its layout cannot be used again */
+    bool is_plain_stack : 1;  /* each child's place followed from the one before it, with no floats about */
     bool has_widths : 1;
     bool has_overflow : 1;
     double first_baseline, last_baseline;
@@ -279,7 +281,8 @@ void box_layout_sized(struct box *box, const struct sizing *sizing, const struct
 void box_layout(struct box *box, const struct constraints *constraints);
 /* May leave the box laid out for other constraints. */
 struct measurement box_measure(struct box *box, const struct constraints *constraints);
-void box_layout_shrunk(struct box *box, const struct area *area); /* resolves edges too */
+void box_layout_shrunk(struct box *box, const struct area *area);            /* resolves edges too */
+void boxes_shift(struct box *first, const struct box *end, double distance); /* siblings, downwards */
 void box_shift_content(struct box *box, double distance);
 
 /* positioned.c */

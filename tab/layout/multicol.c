@@ -237,6 +237,7 @@ static void move_block(struct columns *columns, struct box *box, double top, str
     box_shift_content(box, rise);
     box->rect = (struct rect){ box->rect.x, box->rect.y - rise, box->rect.width + larger(last.x, 0), bottom + rise };
     box->state->depends_on_flow = true;
+    box->state->is_plain_stack = false;
     box->state->has_overflow = false;
 }
 

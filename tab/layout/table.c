@@ -169,6 +169,7 @@ static void finish_part(const struct table_layout *layout, struct box *box, stru
     box->rect = rect;
     box_place(box, box->parent, layout->area, rect.x, rect.y);
     box->needs_layout = box->state->has_overflow = false;
+    box->marked_child = NULL;
     box_place_out_of_flow(box);
 }
 

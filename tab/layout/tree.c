@@ -190,31 +190,44 @@ struct font_set *layout_tree_fonts(struct layout_tree *tree)
     return tree->fonts;
 }
 
+/* Whether text, anonymous boxes or pseudo-elements, which take their styles from the box, must be looked at again. */
+static bool change_reaches_children(const struct css_style *old, const struct css_style *style)
+{
+    return old->font != style->font || old->text != style->text || old->inherited != style->inherited || old->pseudos ||
+           style->pseudos || old->generated != style->generated || old->flex->direction != style->flex->direction ||
+           old->flex->box_orient != style->flex->box_orient ||
+           old->rare->content_visibility != style->rare->content_visibility;
+}
+
 static void restyle(struct box *box, const struct css_style *style, bool affects_layout)
 {
     const struct css_style *old = box->style;
-    if (old->flex->order != style->flex->order || old->flex->basis.kind != style->flex->basis.kind)
-        box_mark_for_children(box->parent);
-    if (old->generated != style->generated)
-        box->tree->counters_are_stale = true;
-    /* Text, anonymous boxes and pseudo-elements take their styles from here; ancestors sum up what it asks of them. */
-    if (old->font != style->font || old->text != style->text || old->inherited != style->inherited || old->pseudos ||
-        style->pseudos || old->generated != style->generated || old->rare != style->rare || old->box != style->box ||
-        old->flex != style->flex ||
-        (old->effects != style->effects && box->contains_fixed != css_style_contains_fixed(style)) ||
-        box_has_percent_height(old) != box_has_percent_height(style))
+    unsigned traits = box_traits(box);
+    bool is_reordered = old->flex->order != style->flex->order;
+    box->tree->counters_are_stale |= old->generated != style->generated;
+    if (change_reaches_children(old, style))
         box_mark_for_children(box);
     if (affects_layout)
         box_mark_for_layout(box);
+    /* The lines of anonymous blocks go by these too. */
+    if (old->box->text_overflow != style->box->text_overflow || old->box->unicode_bidi != style->box->unicode_bidi ||
+        old->box->overflow_x != style->box->overflow_x) {
+        for (struct box *child = box->first_child; child; child = child->next) {
+            if (child->role == ROLE_ANONYMOUS || child->role == ROLE_CONTROL)
+                box_mark_for_layout(child);
+        }
+    }
+    /* A transform can change with no layout. */
     for (struct box *above = box; above && (old->effects != style->effects || style->pseudos); above = above->parent) {
         if (box_has_state(above))
             above->state->has_overflow = false;
     }
-    bool took_width_from_height = box_takes_width_from_height(box);
     box_set_style(box, style);
     box_classify(box);
-    if (took_width_from_height != box_takes_width_from_height(box))
+    if (is_reordered || traits != box_traits(box)) {
         box_mark_for_children(box);
+        box_mark_for_children(box->parent);
+    }
 }
 
 static void enter_top_layer(struct layout_tree *tree, struct element *element)

@@ -176,6 +176,14 @@ class Generator
         return html;
     }
 
+    std::string Rows()
+    {
+        std::string html;
+        for (int count = 12; count--;)
+            html += "<div style='" + (Below(4) ? "margin:4px" : Style()) + "'>" + Words() + "</div>";
+        return "<div style='" + Style() + "'>" + html + "</div>";
+    }
+
     void Change(shim_layout *page)
     {
         size_t element = Below(shim_layout_count(page));
@@ -219,7 +227,7 @@ TEST(Layout, IncrementalLayoutEqualsLayoutFromScratch)
     const char *wanted = std::getenv("LAYOUT_SEEDS");
     for (unsigned seed = 1; seed <= (wanted ? std::strtoul(wanted, nullptr, 10) : 150); seed++) {
         Generator generator(seed);
-        Page page = Open(generator.Markup(4), css, seed % 5 ? "<!doctype html>" : "");
+        Page page = Open(seed % 3 ? generator.Markup(4) : generator.Rows(), css, seed % 5 ? "<!doctype html>" : "");
         for (int step = 0; step < 20; step++) {
             std::string before = shim_layout_html(page.get());
             shim_layout_dump(page.get());
@@ -343,10 +351,10 @@ TEST(Layout, CountersAndQuotesFollowTheTree)
     EXPECT_EQ(Text("<ol start=1994 style='list-style: upper-roman'><li><li style='list-style: lower-alpha'></ol>"),
               "MCMXCIV. |bxs. ");
     EXPECT_EQ(Text("<q>a <q>b</q></q>"), "“a ‘b’”");
-    EXPECT_EQ(
-        Text("<div><b></b><div><b></b><b></b></div></div>", "div { display: inline; counter-reset: n } b::before { "
-                                                            "counter-increment: n; content: counters(n, '.') ';' }"),
-        "1;1.1;1.2;");
+    EXPECT_EQ(Text("<div><b></b><div><b></b><b></b></div></div>",
+                   "div { display: inline; counter-reset: n } b::before { "
+                   "counter-increment: n; content: counters(n, '.') ';' }"),
+              "1;1.1;1.2;");
 }
 
 TEST(Layout, ScrollingMovesContentAndHoldsStickyBoxes)
