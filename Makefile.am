@@ -22,7 +22,7 @@ sources =
 generated_sources = assets.c
 assets =
 test_sources =
-EXTRA_DIST = $(assets) CHANGELOG.md LICENSE dev docs examples package.json package-lock.json tests tools
+EXTRA_DIST = $(assets) CHANGELOG.md LICENSE bench dev docs examples package.json package-lock.json tests tools
 CLEANFILES = $(generated_sources)
 
 include base/local.mk

@@ -16,6 +16,7 @@ export default [
     languageOptions: { sourceType: 'commonjs' },
     rules: { 'no-redeclare': ['error', { builtinGlobals: false }] },
   },
+  { files: ['browser/page/*.js'], languageOptions: { sourceType: 'script' } },
   // These go wrong on purpose, to show what happens then.
   {
     files: ['tests/cases/**', 'examples/**'],

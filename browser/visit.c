@@ -222,6 +222,11 @@ struct ipc_message *visit_load_wait(struct visit *visit, GError **error)
     return await_reply(visit, &reply, error);
 }
 
+void visit_lift_timeout(struct visit *visit)
+{
+    event_del(visit->deadline);
+}
+
 int visit_pid(const struct visit *visit)
 {
     return tab_pid(visit->tab);

@@ -54,7 +54,8 @@ void visit_dump_dom(struct visit *visit, ipc_handler *on_reply, void *data);
 struct ipc_message *visit_call_wait(struct visit *visit, const char *method, const GString *members, GError **error);
 struct ipc_message *visit_load_wait(struct visit *visit, GError **error);
 
-int visit_pid(const struct visit *visit); /* 0 until the tab has started */
+void visit_lift_timeout(struct visit *visit); /* for a tab that is to stay open */
+int visit_pid(const struct visit *visit);     /* 0 until the tab has started */
 
 /* Writes the steps of Tabloop.drive: `first` (one's members, or NULL), then those of --click and --wait-for. */
 void visit_put_steps(GString *members, const GString *first, const struct options *options);

@@ -58,14 +58,6 @@ static bool audit_all(const struct options *options, GArray *runs, GError **erro
     return is_fine;
 }
 
-/* The members so far, as an object that lives in `storage`. */
-static struct json as_object(const GString *members, GString *storage)
-{
-    g_string_assign(storage, "{");
-    str_append(storage, str_from_gstring(members));
-    return json_check(str_from_gstring(g_string_append_c(storage, '}')));
-}
-
 static bool save_page(const char *path, struct json report, const struct run *run, GError **error)
 {
     g_autoptr(GString) data = g_string_new(NULL), page = g_string_new(NULL);
@@ -87,10 +79,10 @@ static int report(const struct options *options, const struct gate *gate, const 
     json_put_text(members, "engine", "QuickJS-ng, an interpreter");
     report_put_conditions(members, options);
     const struct run *shown = &g_array_index(runs, struct run, report_put_runs(members, findings, runs->len));
-    struct json measured = as_object(members, storage);
+    struct json measured = report_as_object(members, storage);
     report_put_worst_cause(members, measured);
     bool passed = gate_judge(gate, measured, members);
-    struct json whole = as_object(members, storage);
+    struct json whole = report_as_object(members, storage);
 
     if (options->json) {
         output_json(members);
@@ -127,8 +119,8 @@ const struct command blocking_command = {
     .arguments = "TARGET",
     .min_arguments = 1,
     .max_arguments = 1,
-    .options = (OPTS_VISIT & ~(OPT(virtual_time) | OPT(page_lock))) | OPT(budget) | OPT(baseline) | OPT(runs) |
-               OPT(deterministic) | OPT(html) | OPT(trace) | OPT(json),
+    .options = (OPTS_VISIT & ~OPT(virtual_time)) | OPT(budget) | OPT(baseline) | OPT(runs) | OPT(deterministic) |
+               OPT(html) | OPT(trace) | OPT(json),
     .summary = "find what kept a page from painting, and which function to change",
     .example = "tabloop blocking examples/blocking/one-task.html --deterministic --budget fcp=1000",
     .run = blocking,

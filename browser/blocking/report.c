@@ -64,6 +64,7 @@ void report_put_conditions(GString *out, const struct options *options)
     else
         json_put_text(out, "viewport", g_str_equal(options->device, "desktop") ? "800x600" : "the device's");
     json_put_text(out, "network", options->network);
+    json_put_text(out, "pageLock", options->page_lock);
     json_put_bool(out, "storageState", options->storage_state != NULL);
     json_open_array(out, "clicks");
     for (guint i = 0; i < options->click->len; i++)

@@ -22,7 +22,16 @@ void report_page_write(const char *stem, struct str json, GString *out)
         else
             g_string_append_c(out, json.data[i]);
     }
+    g_string_append(out, "</script>\n<script>\n");
+    append_asset(out, "browser/page/elements", ".js");
     g_string_append(out, "</script>\n<script type=\"module\">\n");
     append_asset(out, stem, ".js");
     g_string_append(out, "</script>\n");
+}
+
+struct json report_as_object(const GString *members, GString *storage)
+{
+    g_string_assign(storage, "{");
+    str_append(storage, str_from_gstring(members));
+    return json_check(str_from_gstring(g_string_append_c(storage, '}')));
 }

@@ -1,9 +1,11 @@
+/* global byId, make, tinted */
+export {};
+
 /**
  * @typedef {{ name: string, ph: string, tid: number, ts: number, dur?: number, args?: any }} TraceEvent
  * @typedef {{ start: number, end: number, label: string, hue: string, row?: number }} Bar
  * @typedef {{ name: string, bars: Bar[], kind?: string }} Lane
  */
-const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 /** @type {{ report: any, filmstrip: { ts: number, jpeg: string }[], events: TraceEvent[] }} */
 const { report, filmstrip, events } = JSON.parse(byId('data').textContent ?? '');
 
@@ -14,19 +16,6 @@ const HUES = {
   Task: 'task', EvaluateScript: 'tick', Compile: 'tick', Microtasks: 'microtask', ForcedLayout: 'render', Style: 'render',
   Layout: 'render', Paint: 'render', ParseHTML: 'output', ParseCSS: 'output', Pause: 'quiet', CollectGarbage: 'quiet',
 };
-
-/** Text goes in as text, never as markup. @param {string} tag @param {object} properties @param {(Node | string)[]} children */
-function make(tag, properties, ...children) {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
-}
-
-/** @param {HTMLElement} element @param {string} hue */
-function tinted(element, hue) {
-  element.dataset.hue = hue;
-  return element;
-}
 
 const milestones = (/** @type {string} */ label) => events.filter(({ name, args }) => name === 'Milestone' && args.label === label);
 const [start] = milestones('navigationStart');
@@ -92,7 +81,7 @@ function buildLanes() {
 }
 
 const lanes = buildLanes();
-const whole = { from: 0, to: lanes.flatMap(({ bars }) => bars).reduce((last, bar) => (bar.end - bar.start > 0.05 ? Math.max(last, bar.end) : last), 1) * 1.04 };
+const whole = { from: 0, to: lanes.flatMap(({ bars }) => bars).reduce((last, bar) => (bar.label !== 'command' && bar.end - bar.start > 0.05 ? Math.max(last, bar.end) : last), 1) * 1.04 };
 let view = whole;
 const percent = (/** @type {number} */ ms) => (ms - view.from) / (view.to - view.from) * 100;
 

@@ -419,3 +419,5 @@ buildWheel();
 buildTimeline();
 listen();
 go(Number(location.hash.slice(1)) - 1 || 0);
+
+export {};

@@ -190,7 +190,7 @@ static void put_long_tasks(struct findings *findings)
             continue;
         put_long_task(findings, task, functions);
         int64_t counted_us = after_paint_us(findings, task->event.start_us, task->end_us);
-        if (task->event.start_us < findings->loaded_us)
+        if (task->end_us <= findings->loaded_us)
             blocking_us += MAX(counted_us - LONG_TASK_US, 0);
         findings->longest_gap_us = MAX(findings->longest_gap_us, counted_us);
     }
