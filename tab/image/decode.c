@@ -171,6 +171,10 @@ static void jpeg_read_pixels(j_decompress_ptr jpeg, void *data)
     bool is_cmyk = jpeg->out_color_space == JCS_CMYK;
     if (!is_cmyk)
         jpeg->out_color_space = JCS_EXT_BGRA;
+    jpeg->scale_num = jpeg->scale_denom = 1;
+    for (jpeg_calc_output_dimensions(jpeg); jpeg->output_width > bitmap->width || jpeg->output_height > bitmap->height;
+         jpeg_calc_output_dimensions(jpeg))
+        jpeg->scale_denom *= 2;
     jpeg_start_decompress(jpeg);
     for (size_t y = 0; y < bitmap->height; y++) {
         uint32_t *row = bitmap->pixels + y * bitmap->width;

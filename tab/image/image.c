@@ -105,7 +105,7 @@ GBytes *image_bytes(const struct image *image)
     return image->bytes;
 }
 
-static uint32_t *turn_upright(struct bitmap stored, int orientation)
+static struct bitmap turn_upright(struct bitmap stored, int orientation)
 {
     bool swaps = orientation >= 5;
     bool mirrors_x = orientation == 2 || orientation == 3 || orientation >= 7;
@@ -118,13 +118,47 @@ static uint32_t *turn_upright(struct bitmap stored, int orientation)
         }
     }
     g_free(stored.pixels);
-    return upright;
+    return (struct bitmap){ upright, swaps ? stored.height : stored.width, swaps ? stored.width : stored.height };
 }
 
-uint32_t *image_decode(const struct image *image)
+/* Two channels at a time. */
+static uint32_t mean_of_four(uint32_t a, uint32_t b, uint32_t c, uint32_t d)
+{
+    const uint32_t mask = 0x00ff00ff, half = 0x00020002;
+    uint32_t low = (a & mask) + (b & mask) + (c & mask) + (d & mask) + half;
+    uint32_t high = (a >> 8 & mask) + (b >> 8 & mask) + (c >> 8 & mask) + (d >> 8 & mask) + half;
+    return (low >> 2 & mask) | (high >> 2 & mask) << 8;
+}
+
+static struct bitmap halved_size(struct bitmap bitmap)
+{
+    return (struct bitmap){ bitmap.pixels, (bitmap.width + 1) / 2, (bitmap.height + 1) / 2 };
+}
+
+static struct bitmap halve(struct bitmap large)
+{
+    struct bitmap small = halved_size(large);
+    for (size_t y = 0; y < small.height; y++) {
+        const uint32_t *top = large.pixels + 2 * y * large.width;
+        const uint32_t *bottom = 2 * y + 1 < large.height ? top + large.width : top;
+        for (size_t x = 0; x < small.width; x++) {
+            size_t right = MIN(2 * x + 1, large.width - 1);
+            small.pixels[y * small.width + x] = mean_of_four(top[2 * x], top[right], bottom[2 * x], bottom[right]);
+        }
+    }
+    small.pixels = g_renew(uint32_t, small.pixels, (size_t)small.width * small.height);
+    return small;
+}
+
+struct bitmap image_decode(const struct image *image, int halvings)
 {
     struct bitmap bitmap = { NULL, image->header.width, image->header.height };
+    int done = 0;
+    for (; image->format == IMAGE_JPEG && done < MIN(halvings, JPEG_MAX_HALVINGS); done++)
+        bitmap = halved_size(bitmap);
     bitmap.pixels = g_new0(uint32_t, (size_t)bitmap.width * bitmap.height);
     formats[image->format].decode(str_from_bytes(image->bytes), bitmap);
-    return image->header.orientation == 1 ? bitmap.pixels : turn_upright(bitmap, image->header.orientation);
+    for (; done < halvings; done++)
+        bitmap = halve(bitmap);
+    return image->header.orientation == 1 ? bitmap : turn_upright(bitmap, image->header.orientation);
 }

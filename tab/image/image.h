@@ -24,8 +24,14 @@ enum image_format image_format(const struct image *image);
 struct image_size image_size(const struct image *image);
 GBytes *image_bytes(const struct image *image); /* borrowed */
 
-/* A bitmap's first frame, upright, as rows of premultiplied ARGB32 to g_free(). What is damaged stays transparent. */
-uint32_t *image_decode(const struct image *image);
+/* Premultiplied ARGB32 rows without padding. */
+struct bitmap {
+    uint32_t *pixels; /* g_free() them */
+    uint32_t width, height;
+};
+
+/* A bitmap's first frame, upright, and halved in size so many times. What is damaged stays transparent. */
+struct bitmap image_decode(const struct image *image, int halvings);
 
 /* Fails past the limit on pixels. `what` is "image" or "screenshot". */
 bool image_check_size(const char *what, double width, double height, GError **error);

@@ -63,14 +63,16 @@ static struct point tile_size(const struct css_layer *layer, struct image_size n
     return fitted;
 }
 
-/* One of `image` and `layer`'s gradient. */
-struct tile_source {
-    const struct css_style *style;
-    const struct css_image *gradient;
-    struct image *image;
-};
+bool image_paint_init(struct image_paint *source, const struct painter *painter, const struct css_style *style,
+                      const struct css_image *given)
+{
+    struct image *image =
+        given->type == CSS_IMAGE_URL ? painter->hooks->style_image(painter->document, given->url) : NULL;
+    *source = (struct image_paint){ style, given, image, image ? image_size(image) : (struct image_size){ -1, -1, 0 } };
+    return image || given->type != CSS_IMAGE_URL;
+}
 
-static void paint_tile(struct painter *painter, const struct tile_source *source, struct rect rect)
+void paint_css_image(struct painter *painter, const struct image_paint *source, struct rect rect)
 {
     if (source->image) {
         paint_image(painter, source->image, rect, source->style);
@@ -83,7 +85,7 @@ static void paint_tile(struct painter *painter, const struct tile_source *source
     cairo_pattern_destroy(pattern);
 }
 
-static void paint_tiles(struct painter *painter, const struct tile_source *source, struct tiling x, struct tiling y)
+static void paint_tiles(struct painter *painter, const struct image_paint *source, struct tiling x, struct tiling y)
 {
     double columns = ceil((x.to - x.start) / x.step - 1e-6), rows = ceil((y.to - y.start) / y.step - 1e-6);
     if (!(x.to > x.from && y.to > y.from && columns >= 1 && rows >= 1))
@@ -91,14 +93,14 @@ static void paint_tiles(struct painter *painter, const struct tile_source *sourc
     if (columns * rows > MAX_SEPARATE_TILES) {
         guint depth = display_push_tile(painter->list, (struct rect){ x.start, y.start, x.step, y.step },
                                         (struct rect){ x.from, y.from, x.to - x.from, y.to - y.from });
-        paint_tile(painter, source, (struct rect){ x.start, y.start, x.size, y.size });
+        paint_css_image(painter, source, (struct rect){ x.start, y.start, x.size, y.size });
         display_pop_to(painter->list, depth);
         return;
     }
     for (int row = 0; row < rows; row++) {
         for (int column = 0; column < columns; column++) {
             struct rect rect = { x.start + column * x.step, y.start + row * y.step, x.size, y.size };
-            paint_tile(painter, source, rect_snapped(rect));
+            paint_css_image(painter, source, rect_snapped(rect));
         }
     }
 }
@@ -106,15 +108,11 @@ static void paint_tiles(struct painter *painter, const struct tile_source *sourc
 static void paint_layer_image(struct painter *painter, const struct decorated *target, const struct css_layer *layer,
                               struct rect painted)
 {
-    struct tile_source source = { target->style, layer->image };
-    struct image_size natural = { -1, -1, 0 };
-    if (layer->image->type == CSS_IMAGE_URL) {
-        if (!(source.image = painter->hooks->style_image(painter->document, layer->image->url)))
-            return;
-        natural = image_size(source.image);
-    }
+    struct image_paint source;
+    if (!image_paint_init(&source, painter, target->style, layer->image))
+        return;
     struct rect area = layer->attachment == CSS_FIXED ? painter->viewport : decorated_area(target, layer->origin).rect;
-    struct point size = tile_size(layer, natural, area);
+    struct point size = tile_size(layer, source.natural, area);
     if (!(size.x > 0 && size.y > 0))
         return;
     painted = rect_overlap(painted, rect_rounded_out(painter->visible));
@@ -146,18 +144,37 @@ static void paint_layer(struct painter *painter, const struct decorated *target,
 void paint_layers(struct painter *painter, const struct decorated *target, const struct css_layers *layers,
                   const struct rect *canvas)
 {
-    for (size_t i = css_layers_have_image(layers) ? css_layer_count(layers) : 0; i-- > 0;)
-        paint_layer(painter, target, css_style_layer(layers, i), (struct css_color){ 0 }, canvas);
+    size_t count = css_layers_have_image(layers) ? css_layer_count(layers) : 0;
+    for (size_t i = count; i-- > 0;) {
+        struct css_layer layer = css_style_layer(layers, i);
+        struct group mixing = { 1, blend_operator(layer.mixing) };
+        guint depth = display_depth(painter->list);
+        if (mixing.blend != CAIRO_OPERATOR_OVER && (i + 1 < count || layers != &target->style->effects->mask))
+            display_push_group(painter->list, mixing);
+        paint_layer(painter, target, layer, (struct css_color){ 0 }, canvas);
+        display_pop_to(painter->list, depth);
+    }
+}
+
+static bool layers_blend(const struct css_layers *layers)
+{
+    for (size_t i = 0; css_layers_have_image(layers) && i < css_layer_count(layers); i++) {
+        if (blend_operator(css_style_layer(layers, i).mixing) != CAIRO_OPERATOR_OVER)
+            return true;
+    }
+    return false;
 }
 
 void paint_background(struct painter *painter, const struct decorated *target, const struct rect *canvas)
 {
     const struct css_layers *layers = &target->style->background->layers;
     struct css_color colour = css_style_color(target->style, target->style->background->color);
+    guint depth = layers_blend(layers) ? display_push_layer(painter->list) : display_depth(painter->list);
     if (colour.a) {
         struct css_layer lowest = css_style_layer(layers, css_layer_count(layers) - 1);
         lowest.image = NULL;
         paint_layer(painter, target, lowest, colour, canvas);
     }
     paint_layers(painter, target, layers, canvas);
+    display_pop_to(painter->list, depth);
 }

@@ -245,6 +245,8 @@ void paint_outline(struct painter *painter, const struct item *item)
     /* The focus ring straddles the edge, with a white rim that shows on dark pages. */
     if (rounded_rect_is_sharp(&shape))
         shape = rounded_rect_uniform(shape.rect, 2);
+    if (style->box->appearance != CSS_NONE)
+        shape = rounded_rect_grown(shape, -1);
     paint_even_border(painter, rounded_rect_grown(shape, outline->outline_offset + 2), 2, CSS_SOLID, RGB(0xffffff));
     paint_even_border(painter, rounded_rect_grown(shape, outline->outline_offset + 1), 2, CSS_SOLID, colour);
 }

@@ -63,10 +63,10 @@ static void paint_decorations(struct painter *painter, const struct decorated *t
         if (target->box != painter->canvas_source)
             paint_background(painter, target, NULL);
         paint_shadows(painter, target, true);
-        if (!target->box->has_collapsed_borders)
+        if (!target->box->has_collapsed_borders && !paint_border_image(painter, target))
             paint_border(painter, target);
     }
-    paint_control_arrow(painter, target);
+    paint_control_parts(painter, target);
 }
 
 static void add_cells(struct painter *painter, struct path *path, const struct box *parent, struct point origin)

@@ -1,4 +1,5 @@
 /* The native look of form controls, after Chromium's. */
+#include "tab/css/engine.h"
 #include "tab/dom/element.h"
 #include "tab/html/form_control.h"
 #include "tab/paint/painter.h"
@@ -104,15 +105,11 @@ static void paint_gauge(const struct control *control, struct css_color colour)
     paint_track(control, control->rect.height / 2, position < 0 ? 0.4 : 0, position < 0 ? 0.6 : position, colour);
 }
 
-static void paint_swatch(const struct control *control)
+static void paint_swatch(const struct control *control, struct rect rect)
 {
-    struct str value = form_control_value(control->element);
-    uint32_t hex = 0;
-    for (size_t i = 1; i < value.length; i++)
-        hex = hex << 4 | (uint32_t)MAX(g_ascii_xdigit_value(value.data[i]), 0);
-    paint_plate(control, control->rect, 2, RGB(control->theme->track), control->edge);
-    struct rect rect = rect_grown(control->rect, -5);
-    paint_plate(control, (struct rect){ rect.x, rect.y + 1, rect.width, rect.height - 2 }, 0, RGB(hex), RGB(0x777777));
+    struct css_color colour = RGB(0);
+    css_parse_color(form_control_value(control->element), &colour);
+    paint_plate(control, rect, 0, colour, RGB(0x777777));
 }
 
 static enum form_control_type native_type(const struct decorated *target)
@@ -134,13 +131,24 @@ static bool paint_widget(const struct control *control, enum form_control_type t
         paint_radio(control);
     else if (type == FORM_CONTROL_RANGE)
         paint_slider(control);
-    else if (type == FORM_CONTROL_COLOR)
-        paint_swatch(control);
     else if (type == FORM_CONTROL_PROGRESS || type == FORM_CONTROL_METER)
         paint_gauge(control, type == FORM_CONTROL_METER ? RGB(0x107c10) : control->accent);
     else
         return false;
     return true;
+}
+
+static struct control control_of(struct painter *painter, const struct decorated *target)
+{
+    const struct css_style *style = target->style;
+    const struct theme *theme = uses_dark_scheme(painter, style) ? &DARK : &LIGHT;
+    struct control control = { painter->list,    as_element(target->box->node), style, target->shape.rect, theme,
+                               RGB(theme->edge), style->inherited->accent_color };
+    if (control.accent.is_current)
+        control.accent = RGB(theme->accent);
+    if (control.element->state & ELEMENT_DISABLED)
+        control.accent = control.edge = (struct css_color){ 0x76, 0x76, 0x76, 0x4d };
+    return control;
 }
 
 bool paint_control(struct painter *painter, const struct decorated *target)
@@ -150,13 +158,7 @@ bool paint_control(struct painter *painter, const struct decorated *target)
         !rect_has_area(target->shape.rect))
         return false;
     const struct css_style *style = target->style;
-    const struct theme *theme = uses_dark_scheme(painter, style) ? &DARK : &LIGHT;
-    struct control control = { painter->list,    as_element(target->box->node), style, target->shape.rect, theme,
-                               RGB(theme->edge), style->inherited->accent_color };
-    if (control.accent.is_current)
-        control.accent = RGB(theme->accent);
-    if (control.element->state & ELEMENT_DISABLED)
-        control.accent = control.edge = (struct css_color){ 0x76, 0x76, 0x76, 0x4d };
+    struct control control = control_of(painter, target);
     if (paint_widget(&control, type))
         return true;
     if (style->has_author_background || style->has_author_border)
@@ -165,12 +167,28 @@ bool paint_control(struct painter *painter, const struct decorated *target)
     return true;
 }
 
-void paint_control_arrow(struct painter *painter, const struct decorated *target)
+static void paint_arrow(struct painter *painter, const struct decorated *target)
 {
-    if (native_type(target) != FORM_CONTROL_DROP_DOWN)
-        return;
     struct rect inner = decorated_area(target, CSS_PADDING_BOX).rect;
     double x = target->style->text->direction == CSS_RTL ? inner.x + 4 : inner.x + inner.width - 12;
     stroke_chevron(painter->list, (struct rect){ x, inner.y + inner.height / 2 - 2, 8, 4 },
                    (struct point[]){ { 0, 0 }, { 0.5, 1 }, { 1, 0 } }, 2, target->style->text->color);
+}
+
+/* Departs: pages restyle sliders and gauges through pseudo-elements that we lack, so those keep their native parts. */
+void paint_control_parts(struct painter *painter, const struct decorated *target)
+{
+    struct element *element = target->box->role == ROLE_NODE ? as_element(target->box->node) : NULL;
+    enum form_control_type type = element ? form_control_type(element) : FORM_CONTROL_NONE;
+    if (type == FORM_CONTROL_NONE)
+        return;
+    struct control control = control_of(painter, target);
+    struct rect content = control.rect = decorated_area(target, CSS_CONTENT_BOX).rect;
+    bool is_native = target->style->box->appearance != CSS_NONE;
+    if (type == FORM_CONTROL_DROP_DOWN && is_native)
+        paint_arrow(painter, target);
+    else if (type == FORM_CONTROL_COLOR)
+        paint_swatch(&control, (struct rect){ content.x + 2, content.y + 4, content.width - 4, content.height - 8 });
+    else if (!is_native && type != FORM_CONTROL_CHECKBOX && type != FORM_CONTROL_RADIO && rect_has_area(content))
+        paint_widget(&control, type);
 }

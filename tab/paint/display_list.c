@@ -238,6 +238,11 @@ double group_reach(const struct group *group)
     return reach;
 }
 
+static bool is_masking(cairo_operator_t blend)
+{
+    return blend == CAIRO_OPERATOR_DEST_IN || blend == CAIRO_OPERATOR_IN || blend == CAIRO_OPERATOR_OUT;
+}
+
 static void pop(struct display_list *list)
 {
     const struct rect everywhere = { -1e9, -1e9, 2e9, 2e9 };
@@ -245,7 +250,7 @@ static void pop(struct display_list *list)
     g_array_set_size(list->open, list->open->len - 1);
     struct op *op = &g_array_index(list->ops, struct op, open.index);
     op->end = list->ops->len;
-    if (op->type == OP_GROUP && op->group.blend == CAIRO_OPERATOR_DEST_IN) {
+    if (op->type == OP_GROUP && is_masking(op->group.blend)) {
         op->bounds = everywhere; /* a mask erases where it draws nothing, and adds to no bounds */
         return;
     }

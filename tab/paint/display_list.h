@@ -12,6 +12,8 @@ struct brush {
     cairo_pattern_t *gradient; /* in place of the colour, unless NULL; the list takes a reference */
 };
 
+void gradient_add_stop(cairo_pattern_t *pattern, double offset, struct css_color colour, double opacity);
+
 struct stroke {
     double width, miter_limit;
     cairo_line_cap_t cap;

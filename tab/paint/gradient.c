@@ -7,7 +7,7 @@ enum { BLEND_STEPS = 8, CONIC_SECTORS = 180 };
 
 struct stop {
     double offset;
-    double rgba[4]; /* from 0 to 1, not premultiplied */
+    struct css_color colour;
     bool is_hint;
 };
 
@@ -23,8 +23,7 @@ static GArray *position_stops(const struct css_image *gradient, const struct css
     double reached = -INFINITY;
     for (size_t i = 0, known = 0; i < gradient->stop_count; i++) {
         struct css_color_stop given = gradient->stops[i];
-        struct css_color c = css_style_color(style, given.color);
-        struct stop stop = { i > 0, { c.r / 255.0, c.g / 255.0, c.b / 255.0, c.a / 255.0 }, given.is_hint };
+        struct stop stop = { i > 0, css_style_color(style, given.color), given.is_hint };
         bool has_position = !css_length_is_auto(given.position);
         if (has_position)
             stop.offset = css_length_resolve(given.position, (float)length) / length;
@@ -41,17 +40,17 @@ static GArray *position_stops(const struct css_image *gradient, const struct css
     return stops;
 }
 
-static struct stop blend(const struct stop *from, const struct stop *to, double share)
+static struct stop blend(const struct css_image *gradient, const struct stop *from, const struct stop *to, double share)
 {
-    struct stop stop = { .rgba[3] = from->rgba[3] + (to->rgba[3] - from->rgba[3]) * share };
-    /* The weight of `to`, in premultiplied terms. A transparent end takes on the other's colour. */
-    double weight = stop.rgba[3] > 0 ? to->rgba[3] * share / stop.rgba[3] : to->rgba[3] > 0;
-    for (int i = 0; i < 3; i++)
-        stop.rgba[i] = from->rgba[i] + (to->rgba[i] - from->rgba[i]) * weight;
+    struct stop stop = { .colour = css_gradient_color(gradient, from->colour, to->colour, share) };
+    if (stop.colour.a == 0) { /* cairo would fade towards whatever colour it has */
+        stop.colour = from->colour.a ? from->colour : to->colour;
+        stop.colour.a = 0;
+    }
     return stop;
 }
 
-/* cairo knows no hints and doesn't premultiply, so stretches that need either get stops in between. */
+/* cairo knows no hints, premultiplied alpha or other colour spaces, so stretches that need them get more stops. */
 static GArray *plain_stops(const struct css_image *gradient, const struct css_style *style, double length)
 {
     g_autoptr(GArray) given = position_stops(gradient, style, length);
@@ -63,8 +62,9 @@ static GArray *plain_stops(const struct css_image *gradient, const struct css_st
         const struct stop *to = stop_at(given, i);
         double span = to->offset - from->offset;
         double power = hint ? log(0.5) / log(CLAMP((hint->offset - from->offset) / span, 1e-4, 1 - 1e-4)) : 1;
-        for (int k = 0; span > 0 && (hint || from->rgba[3] != to->rgba[3]) && k <= BLEND_STEPS; k++) {
-            struct stop stop = blend(from, to, pow((double)k / BLEND_STEPS, power));
+        for (int k = 0;
+             span > 0 && (hint || gradient->color_space || from->colour.a != to->colour.a) && k <= BLEND_STEPS; k++) {
+            struct stop stop = blend(gradient, from, to, pow((double)k / BLEND_STEPS, power));
             stop.offset = from->offset + span * k / BLEND_STEPS;
             g_array_append_val(stops, stop);
         }
@@ -81,7 +81,7 @@ static struct stop colour_at(const GArray *stops, double offset)
     if (next == 0 || next == stops->len)
         return *stop_at(stops, next ? next - 1 : 0);
     const struct stop *from = stop_at(stops, next - 1), *to = stop_at(stops, next);
-    return blend(from, to, (offset - from->offset) / (to->offset - from->offset));
+    return blend(&(struct css_image){ 0 }, from, to, (offset - from->offset) / (to->offset - from->offset));
 }
 
 struct span {
@@ -98,9 +98,10 @@ static struct span span_of(const GArray *stops, bool repeats)
     return (struct span){ fmin(first, 0), fmax(last, 1) };
 }
 
-static void add_stop(cairo_pattern_t *pattern, double offset, const double *rgba)
+void gradient_add_stop(cairo_pattern_t *pattern, double offset, struct css_color colour, double opacity)
 {
-    cairo_pattern_add_color_stop_rgba(pattern, offset, rgba[0], rgba[1], rgba[2], rgba[3]);
+    cairo_pattern_add_color_stop_rgba(pattern, offset, colour.r / 255.0, colour.g / 255.0, colour.b / 255.0,
+                                      colour.a / 255.0 * opacity);
 }
 
 static cairo_pattern_t *with_stops(cairo_pattern_t *pattern, const GArray *stops, struct span span)
@@ -108,7 +109,7 @@ static cairo_pattern_t *with_stops(cairo_pattern_t *pattern, const GArray *stops
     for (guint i = 0; i < stops->len; i++) {
         const struct stop *stop = stop_at(stops, i);
         if (stop->offset >= span.first)
-            add_stop(pattern, (stop->offset - span.first) / (span.last - span.first), stop->rgba);
+            gradient_add_stop(pattern, (stop->offset - span.first) / (span.last - span.first), stop->colour, 1);
     }
     cairo_pattern_set_extend(pattern, span.repeats ? CAIRO_EXTEND_REPEAT : CAIRO_EXTEND_PAD);
     return pattern;
@@ -165,7 +166,7 @@ static cairo_pattern_t *radial(const struct css_image *gradient, const struct cs
     cairo_pattern_t *pattern =
         cairo_pattern_create_radial(0, 0, (span.first + shift) * radius.x, 0, 0, (span.last + shift) * radius.x);
     if (!span.repeats)
-        add_stop(pattern, 0, colour_at(stops, 0).rgba);
+        gradient_add_stop(pattern, 0, colour_at(stops, 0).colour, 1);
     double squeeze = radius.x / radius.y;
     cairo_pattern_set_matrix(pattern,
                              &(cairo_matrix_t){ 1, 0, 0, squeeze, -rect.x - centre.x, -(rect.y + centre.y) * squeeze });
@@ -177,9 +178,10 @@ static void set_sector_edge(cairo_pattern_t *mesh, int corner, const GArray *sto
     double period = span.last - span.first;
     if (span.repeats)
         turn -= floor((turn - span.first) / period) * period;
-    struct stop stop = colour_at(stops, turn);
+    struct css_color colour = colour_at(stops, turn).colour;
     for (int i = corner; i < corner + 2; i++)
-        cairo_mesh_pattern_set_corner_color_rgba(mesh, i, stop.rgba[0], stop.rgba[1], stop.rgba[2], stop.rgba[3]);
+        cairo_mesh_pattern_set_corner_color_rgba(mesh, i, colour.r / 255.0, colour.g / 255.0, colour.b / 255.0,
+                                                 colour.a / 255.0);
 }
 
 /* A fan of thin triangles, with an edge at each stop so that sharp changes stay sharp. */

@@ -1,6 +1,7 @@
 sources += \
 	tab/paint/background.c \
 	tab/paint/border.c \
+	tab/paint/border_image.c \
 	tab/paint/box.c \
 	tab/paint/control.c \
 	tab/paint/display_list.c tab/paint/display_list.h \
@@ -12,6 +13,7 @@ sources += \
 	tab/paint/painter.h \
 	tab/paint/path.c tab/paint/path.h \
 	tab/paint/raster.c tab/paint/raster.h \
+	tab/paint/raster_bitmaps.c \
 	tab/paint/raster_effects.c \
 	tab/paint/raster_glyphs.c \
 	tab/paint/raster_private.h \

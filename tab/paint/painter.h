@@ -43,6 +43,21 @@ void paint_frame(struct painter *parent, struct layout_tree *tree, struct rect r
 void paint_box(struct painter *painter, const struct item *item);
 void paint_inline_box(struct painter *painter, const struct item *item);
 
+/* A gradient or a url(), ready to be drawn at any size. */
+struct image_paint {
+    const struct css_style *style;
+    const struct css_image *gradient;
+    struct image *image; /* in place of the gradient, unless NULL */
+    struct image_size natural;
+};
+
+bool image_paint_init(struct image_paint *source, const struct painter *painter, const struct css_style *style,
+                      const struct css_image *given); /* false if it hasn't loaded */
+void paint_css_image(struct painter *painter, const struct image_paint *source, struct rect rect);
+
+/* border_image.c. False if there is none, so that the border shows. */
+bool paint_border_image(struct painter *painter, const struct decorated *target);
+
 /* background.c. `canvas`, unless NULL, is painted in place of the box's own area. */
 void paint_background(struct painter *painter, const struct decorated *target, const struct rect *canvas);
 void paint_layers(struct painter *painter, const struct decorated *target, const struct css_layers *layers,
@@ -59,6 +74,7 @@ void paint_rule(struct painter *painter, struct rect rect, css_keyword style, st
 cairo_pattern_t *gradient_pattern(const struct css_image *gradient, const struct css_style *style, struct rect rect);
 
 /* effects.c */
+cairo_operator_t blend_operator(css_keyword mode);                     /* also for the ways that masks combine */
 guint effects_begin(struct painter *painter, const struct item *item); /* returns the depth for effects_finish() */
 void effects_finish(struct painter *painter, const struct item *item, guint depth); /* the caller pops the rest */
 /* Each of these pushes nothing if it has nothing to do. */
@@ -79,7 +95,7 @@ struct point fitted_size(double ratio, struct point room, bool cover);
 
 /* control.c. False if the box has no native look, and needs its background and border. */
 bool paint_control(struct painter *painter, const struct decorated *target);
-void paint_control_arrow(struct painter *painter, const struct decorated *target);
+void paint_control_parts(struct painter *painter, const struct decorated *target); /* on top of either look */
 
 /* svg_paint.c */
 void paint_svg_element(struct painter *painter, struct element *svg, struct rect rect);

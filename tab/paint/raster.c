@@ -1,20 +1,17 @@
 #include "tab/paint/raster.h"
 
 #include "base/error.h"
-#include "base/limits.h"
 #include "tab/paint/raster_private.h"
 #include "tab/trace/trace.h"
 
 #include <math.h>
 
 /* A tall picture is drawn and encoded a band at a time, so its size costs no memory. */
-enum { BAND_PIXELS = 1 << 20, MAX_SURFACE_SIDE = 32000, MAX_TILE_SIDE = 4096, MAX_FILTER_REACH = 1000 };
-#define BITMAP_CACHE_BYTES (128 * MIB)
+enum { BAND_PIXELS = 1 << 20, MAX_TILE_SIDE = 4096, MAX_FILTER_REACH = 1000 };
 
 struct rasterizer {
     struct glyph_cache *glyphs;
-    GHashTable *bitmaps; /* the surfaces of this picture's images */
-    size_t bitmap_bytes;
+    struct bitmap_cache *bitmaps;
 };
 
 /* A surface that commands are drawn on. */
@@ -76,59 +73,6 @@ void context_add_path(cairo_t *cr, const struct path *path)
 {
     cairo_path_t data = path_to_cairo(path);
     cairo_append_path(cr, &data);
-}
-
-cairo_surface_t *surface_from_image(const struct image *bitmap)
-{
-    static const cairo_user_data_key_t key;
-    int width = (int)image_size(bitmap).width, height = (int)image_size(bitmap).height;
-    if (width > MAX_SURFACE_SIDE || height > MAX_SURFACE_SIDE) /* Missing: cairo can't address these. */
-        return cairo_image_surface_create(CAIRO_FORMAT_ARGB32, 1, 1);
-    int64_t start_us = trace_begin();
-    uint32_t *pixels = image_decode(bitmap);
-    trace_end(TRACE_DECODE_IMAGE, start_us, 0);
-    cairo_surface_t *surface =
-        cairo_image_surface_create_for_data((uint8_t *)pixels, CAIRO_FORMAT_ARGB32, width, height, width * 4);
-    cairo_surface_set_user_data(surface, &key, pixels, g_free);
-    return surface;
-}
-
-void context_draw_bitmap(cairo_t *cr, cairo_surface_t *bitmap, struct rect rect, bool is_pixelated)
-{
-    int width = cairo_image_surface_get_width(bitmap), height = cairo_image_surface_get_height(bitmap);
-    cairo_save(cr);
-    if (context_transform(cr, (struct matrix){ rect.width / width, 0, 0, rect.height / height, rect.x, rect.y })) {
-        bool shrinks_much = matrix_scale(context_matrix(cr)) < 0.5;
-        cairo_set_source_surface(cr, bitmap, 0, 0);
-        cairo_pattern_set_extend(cairo_get_source(cr), CAIRO_EXTEND_PAD);
-        cairo_pattern_set_filter(cairo_get_source(cr), is_pixelated   ? CAIRO_FILTER_NEAREST
-                                                       : shrinks_much ? CAIRO_FILTER_GOOD
-                                                                      : CAIRO_FILTER_BILINEAR);
-        cairo_rectangle(cr, 0, 0, width, height);
-        cairo_fill(cr);
-    }
-    cairo_restore(cr);
-}
-
-static void forget_bitmaps(struct rasterizer *rasterizer)
-{
-    g_hash_table_remove_all(rasterizer->bitmaps);
-    rasterizer->bitmap_bytes = 0;
-}
-
-static void draw_image(const struct canvas *canvas, const struct op *op)
-{
-    struct rasterizer *rasterizer = canvas->rasterizer;
-    struct image *image = op->picture.image;
-    cairo_surface_t *bitmap = g_hash_table_lookup(rasterizer->bitmaps, image);
-    if (!bitmap) {
-        if (rasterizer->bitmap_bytes > BITMAP_CACHE_BYTES)
-            forget_bitmaps(rasterizer);
-        bitmap = surface_from_image(image);
-        rasterizer->bitmap_bytes += (size_t)image_size(image).width * (size_t)image_size(image).height * 4;
-        g_hash_table_insert(rasterizer->bitmaps, image, bitmap);
-    }
-    context_draw_bitmap(canvas->cr, bitmap, op->picture.rect, op->picture.is_pixelated);
 }
 
 static void set_path(cairo_t *cr, const struct op *op)
@@ -264,7 +208,7 @@ static void draw_ops(const struct canvas *canvas, guint first, guint end)
         else if (op->type == OP_GLYPHS)
             draw_glyphs(canvas->rasterizer->glyphs, canvas->cr, op);
         else if (op->type == OP_IMAGE)
-            draw_image(canvas, op);
+            draw_image(canvas->rasterizer->bitmaps, canvas->cr, op);
         else if (op->type == OP_SHADOW)
             draw_shadow(canvas->cr, op->shadow);
         else
@@ -276,7 +220,7 @@ struct rasterizer *rasterizer_new(void)
 {
     struct rasterizer *rasterizer = g_new0(struct rasterizer, 1);
     rasterizer->glyphs = glyph_cache_new();
-    rasterizer->bitmaps = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)cairo_surface_destroy);
+    rasterizer->bitmaps = bitmap_cache_new();
     return rasterizer;
 }
 
@@ -285,7 +229,7 @@ void rasterizer_free(struct rasterizer *rasterizer)
     if (!rasterizer)
         return;
     glyph_cache_free(rasterizer->glyphs);
-    g_hash_table_unref(rasterizer->bitmaps);
+    bitmap_cache_free(rasterizer->bitmaps);
     g_free(rasterizer);
 }
 
@@ -338,7 +282,7 @@ GBytes *rasterize(struct rasterizer *rasterizer, const struct display_list *list
         draw_band(rasterizer, list, options, band, top);
         image_encoder_add_rows(encoder, band.data, band.stride, band.height);
     }
-    forget_bitmaps(rasterizer);
+    bitmap_cache_end_picture(rasterizer->bitmaps);
     GBytes *file = image_encoder_finish(encoder, error);
     trace_end(TRACE_RASTER, start_us, 0);
     return file;

@@ -5,7 +5,7 @@
 
 struct display_list;
 
-/* Keeps rendered glyphs from one picture to the next. */
+/* Keeps rendered glyphs and decoded images from one picture to the next. */
 struct rasterizer;
 
 struct raster_options {

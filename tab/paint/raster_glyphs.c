@@ -107,7 +107,7 @@ static void render_bitmap(struct rendered_glyph *glyph)
     g_autoptr(GBytes) bytes = g_bytes_new_with_free_func(data, length, (GDestroyNotify)hb_blob_destroy, blob);
     struct image *image = image_new(bytes, NULL, NULL);
     if (image && fmaxf(image_size(image).width, image_size(image).height) <= MAX_MASK_SIDE)
-        glyph->surface = surface_from_image(image);
+        glyph->surface = surface_from_image(image, 0);
     image_unref(image);
 }
 

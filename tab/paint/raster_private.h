@@ -3,6 +3,8 @@
 
 #include "tab/paint/display_list.h"
 
+enum { MAX_SURFACE_SIDE = 32000 }; /* cairo's limit, near enough */
+
 /* The pixels of a cairo image surface. */
 struct pixels {
     uint8_t *data;
@@ -16,7 +18,13 @@ struct rect context_clip_pixels(cairo_t *cr);              /* the clip's bounds 
 void context_set_colour(cairo_t *cr, struct css_color colour);
 void context_add_path(cairo_t *cr, const struct path *path);
 void context_draw_bitmap(cairo_t *cr, cairo_surface_t *bitmap, struct rect rect, bool is_pixelated);
-cairo_surface_t *surface_from_image(const struct image *bitmap);
+cairo_surface_t *surface_from_image(const struct image *image, int halvings);
+
+struct bitmap_cache;
+struct bitmap_cache *bitmap_cache_new(void);
+void bitmap_cache_free(struct bitmap_cache *cache);
+void bitmap_cache_end_picture(struct bitmap_cache *cache);
+void draw_image(struct bitmap_cache *cache, cairo_t *cr, const struct op *op);
 
 void blur_pixels(struct pixels pixels, double sigma);
 void apply_filters(cairo_surface_t *surface, const struct group *group, double scale);

@@ -69,9 +69,8 @@ static void add_stop(const struct svg_node *stop, void *data)
         return;
     struct css_color colour = css_style_color(stop->style, stop->style->rare->stop_color);
     gradient->reached = fmax(svg_length(element_attr(stop->element, ATOM_offset), 1, 0, 0), gradient->reached);
-    cairo_pattern_add_color_stop_rgba(gradient->pattern, gradient->reached, colour.r / 255.0, colour.g / 255.0,
-                                      colour.b / 255.0,
-                                      colour.a / 255.0 * stop->style->rare->stop_opacity * gradient->opacity);
+    gradient_add_stop(gradient->pattern, gradient->reached, colour,
+                      stop->style->rare->stop_opacity * gradient->opacity);
 }
 
 static void add_stops(const struct svg_node *node, void *gradient)

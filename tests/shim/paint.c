@@ -66,7 +66,7 @@ char *shim_image_encode(int format, const uint32_t *pixels, int width, int heigh
     return g_bytes_unref_to_data(image_encoder_finish(encoder, NULL), length);
 }
 
-uint32_t *shim_image_decode(const char *file, size_t length, int *width, int *height, char **message)
+uint32_t *shim_image_decode(const char *file, size_t length, int halvings, int *width, int *height, char **message)
 {
     g_autoptr(GBytes) bytes = g_bytes_new(file, length);
     g_autoptr(GError) error = NULL;
@@ -74,11 +74,11 @@ uint32_t *shim_image_decode(const char *file, size_t length, int *width, int *he
     *message = error ? g_strdup(error->message) : NULL;
     if (!image)
         return NULL;
-    *width = (int)image_size(image).width;
-    *height = (int)image_size(image).height;
-    uint32_t *pixels = image_decode(image);
+    struct bitmap bitmap = image_decode(image, halvings);
+    *width = (int)bitmap.width;
+    *height = (int)bitmap.height;
     image_unref(image);
-    return pixels;
+    return bitmap.pixels;
 }
 
 bool shim_svg_size(const char *file, float size[3])

@@ -18,7 +18,7 @@ float shim_first_glyph_x(struct shim_fonts *fonts, const char *text, bool rtl);
 /* `format` is 0 for PNG, 1 for JPEG and 3 for WebP. Free the results with free(). */
 char *shim_image_encode(int format, const uint32_t *pixels, int width, int height, bool has_alpha, size_t *length);
 /* NULL, with a message, if the file is refused. */
-uint32_t *shim_image_decode(const char *file, size_t length, int *width, int *height, char **message);
+uint32_t *shim_image_decode(const char *file, size_t length, int halvings, int *width, int *height, char **message);
 bool shim_svg_size(const char *file, float size[3]);
 
 void shim_path_bounds(const char *data, double bounds[4]);

@@ -43,11 +43,11 @@ std::string encode(int format, const Picture &picture, bool has_alpha = false)
     return file;
 }
 
-Picture decode(const std::string &file)
+Picture decode(const std::string &file, int halvings = 0)
 {
     Picture picture;
     char *message;
-    uint32_t *pixels = shim_image_decode(file.data(), file.size(), &picture.width, &picture.height, &message);
+    uint32_t *pixels = shim_image_decode(file.data(), file.size(), halvings, &picture.width, &picture.height, &message);
     picture.pixels.assign(pixels, pixels + (size_t)picture.width * picture.height);
     picture.error = message ? message : "";
     free(pixels);
@@ -170,6 +170,21 @@ TEST(Images, JpegAndWebpKeepTheirColour)
         ASSERT_EQ(back.pixels.size(), 200U);
         for (int shift : { 0, 8, 16, 24 })
             EXPECT_NEAR(back.pixels[55] >> shift & 0xff, 0xff2080c0 >> shift & 0xff, 2);
+    }
+}
+
+TEST(Images, HalvingAveragesAndRoundsSizesUp)
+{
+    Picture stripes{ 66, 33, std::vector<uint32_t>(66 * 33, 0xff000000) };
+    for (size_t i = 0; i < stripes.pixels.size(); i += 2)
+        stripes.pixels[i] = 0xffffffff;
+    for (int format : { PNG, JPEG, WEBP }) {
+        for (int halvings = 1; halvings <= 5; halvings++) {
+            Picture back = decode(encode(format, stripes), halvings);
+            ASSERT_EQ(back.width, (65 >> halvings) + 1);
+            ASSERT_EQ(back.height, (32 >> halvings) + 1);
+            EXPECT_NEAR(back.pixels[0] & 0xff, 128, 3);
+        }
     }
 }
 

@@ -246,7 +246,7 @@ static struct box *offset_parent(const struct box *box)
 struct point box_layout_position(struct box *box)
 {
     struct point position = { 0, 0 };
-    for (uint32_t i = 0; box->type == BOX_INLINE && i < box->container->fragment_count; i++) {
+    for (uint32_t i = box->first_fragment; box->type == BOX_INLINE && i < box->container->fragment_count; i++) {
         const struct box_fragment *fragment = &box->container->fragments[i];
         if (fragment->box == box) {
             position = (struct point){ fragment->rect.x - box->rect.x, fragment->rect.y - box->rect.y };

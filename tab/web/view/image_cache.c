@@ -222,6 +222,7 @@ static void want_style(struct window *window, struct element *element, const str
         return;
     want_layers(window, &style->background->layers);
     want_layers(window, &style->effects->mask);
+    want_for_styles(window, style->rare->border_image, NULL);
     if (style->box->display == CSS_LIST_ITEM)
         want_for_styles(window, style->inherited->list_style_image, element);
     for (size_t i = 0; style->generated->content && i < style->generated->content->count; i++)
