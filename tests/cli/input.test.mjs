@@ -110,6 +110,21 @@ test('a number field hides half-typed text from its value', async (t) => {
   assert.equal(await page.evaluate('count.value'), '11');
 });
 
+test('dates, times and choices can be typed', async (t) => {
+  const page = await open(t, '<input id=day type=date><input id=hour type=time><select id=menu><option>-<option>Red<option>Grey<option>Green</select>');
+  await page.type('#day', '01312024');
+  await page.type('#hour', '0930PM');
+  await page.type('#menu', 'Green');
+  assert.deepEqual(await page.evaluate('[day.value, hour.value, menu.value]'), ['2024-01-31', '21:30', 'Green']);
+});
+
+test('a control that is disabled loses the focus', async (t) => {
+  const page = await open(t, '<button id=once onclick="this.disabled = true">go</button>');
+  await page.click('#once');
+  await page.waitForFunction('document.activeElement === document.body');
+  assert.equal(await page.evaluate(`once.matches(':focus')`), false);
+});
+
 test('Tab follows tabindex, enters frames and shadow trees, and skips what cannot be focused', async (t) => {
   const page = await open(t, `<input id=a><input id=first tabindex=1><input disabled><input tabindex=-1><input hidden>
     <input type=radio name=r><input id=picked type=radio name=r checked>

@@ -34,8 +34,6 @@ static void free_control(struct element_data *data)
     control_assign(&control->parser_form, NULL);
     if (control->value)
         g_string_free(control->value, true);
-    if (control->image)
-        control->image->free(control->image);
     g_free(control->typed);
     g_free(control->custom_error);
     g_free(control->default_value);
@@ -337,17 +335,25 @@ static void input_attribute_changed(struct element *input, atom name)
         control_set_checkedness(input, element_has_attr(input, ATOM_checked));
 }
 
+/* A custom element may yet turn out to belong to a form. */
+static bool may_be_listed(const struct element *element)
+{
+    return element->ns == ATOM_NS_HTML && (element->name >= ATOM_KNOWN_COUNT || element_is_listed(element));
+}
+
 static void on_attribute_changed(void *data, const struct attribute_change *change)
 {
     struct element *element = change->element;
     atom name = change->name;
+    if ((name == ATOM_name || (name == ATOM_id && element_is_listed(element))) && may_be_listed(element))
+        form_index_names(control_of(element));
     if (change->ns || name == ATOM_class || name == ATOM_style || name == ATOM_id || !has_control_states(element))
         return;
     if (name == ATOM_form && element_is_listed(element))
         form_note_remote_control(element);
     if (element->name == ATOM_input)
         input_attribute_changed(element, name);
-    else if (element->name == ATOM_select || element->name == ATOM_option)
+    else if (element->name == ATOM_select || element->name == ATOM_option || element->name == ATOM_optgroup)
         select_attribute_changed(element, name);
     control_refresh(element);
     if (name != ATOM_disabled || (element->name != ATOM_fieldset && element->name != ATOM_optgroup))
@@ -376,6 +382,7 @@ static void on_adopted(void *data, struct node *node, struct document *old_docum
     if (!control || !control->registry)
         return;
     form_leave_registry(control);
+    form_index_names(control);
     if (control->parser_form || element_has_attr(control->element, ATOM_form))
         form_note_remote_control(control->element);
     radio_regroup(control);

@@ -28,7 +28,9 @@ struct control {
     char *custom_error;
     char *default_value; /* of an <output> whose value was set */
 
-    struct control *selected;    /* of a <select> without `multiple` */
+    struct control *selected; /* of a <select>: the option that was selected last */
+    /* What a search of a <select> found, so that adding options one by one takes linear time. */
+    bool lacks_enabled_option, lacks_selected_option;
     struct control *parser_form; /* a form that the markup tied it to without nesting it there */
 
     /* An invalid control is counted by its form and its nearest fieldset. */
@@ -36,11 +38,10 @@ struct control {
     unsigned invalid_count;
 
     struct forms_registry *registry;
+    uint32_t indexed_names[2]; /* hashes of its name and its id, or 0 */
     struct radio_group *group;
     GList group_link;
     bool requires_group;
-
-    struct element_data *image; /* slot: for an image button; freed with the control */
 };
 
 /* Call it before the document has any element. Documents made from it are observed too. */

@@ -108,6 +108,24 @@ double date_parse(enum form_control_type type, struct str text)
     return text.length || number > LAST_MS ? NAN : number;
 }
 
+double date_parse_typed(enum form_control_type type, struct str text)
+{
+    char keys[16] = { 0 };
+    size_t count = 0;
+    for (size_t i = 0; i < text.length && count < sizeof keys - 1; i++) {
+        if (g_ascii_isalnum(text.data[i]) && g_ascii_tolower(text.data[i]) != 'm')
+            keys[count++] = g_ascii_tolower(text.data[i]);
+    }
+    g_autofree char *standard = NULL;
+    if (type == FORM_CONTROL_DATE && count == 8)
+        standard = g_strdup_printf("%.4s-%.2s-%.2s", keys + 4, keys, keys + 2);
+    if (type != FORM_CONTROL_TIME || count != 5 || (keys[4] != 'a' && keys[4] != 'p'))
+        return standard ? date_parse(type, str_from(standard)) : NAN;
+    standard = g_strdup_printf("%.2s:%.2s", keys, keys + 2);
+    const double half_day = MS_PER_DAY / 2.0;
+    return fmod(date_parse(type, str_from(standard)), half_day) + (keys[4] == 'p' ? half_day : 0);
+}
+
 static void append_time(GString *out, double ms)
 {
     int in_day = (int)(ms - floor(ms / MS_PER_DAY) * MS_PER_DAY);

@@ -4,6 +4,7 @@
 struct forms_registry {
     struct document *document;
     GHashTable *radio_groups;
+    GHashTable *name_counts;  /* by dom_name_hash() */
     bool has_remote_controls; /* that may be outside their form */
 };
 
@@ -113,6 +114,7 @@ static void clear_registry(void *data)
     struct forms_registry *registry = data;
     registry->document->html = NULL;
     g_hash_table_unref(registry->radio_groups);
+    g_hash_table_unref(registry->name_counts);
 }
 
 static struct forms_registry *join_registry(struct control *control)
@@ -124,8 +126,40 @@ static struct forms_registry *join_registry(struct control *control)
         return control->registry = g_rc_box_acquire(document->html);
     control->registry = document->html = g_rc_box_new0(struct forms_registry);
     control->registry->document = document;
+    control->registry->name_counts = g_hash_table_new(NULL, NULL);
     control->registry->radio_groups = g_hash_table_new_full(hash_group, groups_equal, free_group, NULL);
     return control->registry;
+}
+
+static void count_name(const struct forms_registry *registry, uint32_t hash, int change)
+{
+    void *key = GUINT_TO_POINTER(hash);
+    int count = hash ? GPOINTER_TO_INT(g_hash_table_lookup(registry->name_counts, key)) + change : 0;
+    if (count)
+        g_hash_table_insert(registry->name_counts, key, GINT_TO_POINTER(count));
+    else
+        g_hash_table_remove(registry->name_counts, key);
+}
+
+static void replace_names(struct control *control, const uint32_t hashes[2])
+{
+    for (int i = 0; i < 2; i++) {
+        count_name(control->registry, control->indexed_names[i], -1);
+        count_name(control->registry, control->indexed_names[i] = hashes[i], 1);
+    }
+}
+
+void form_index_names(struct control *control)
+{
+    struct str name = element_attr(control->element, ATOM_name);
+    join_registry(control);
+    replace_names(control, (uint32_t[]){ name.length ? dom_name_hash(name) : 0, control->element->id_hash });
+}
+
+bool form_may_have_control_named(const struct element *form, struct str name)
+{
+    const struct forms_registry *registry = form->node.document->html;
+    return registry && g_hash_table_contains(registry->name_counts, GUINT_TO_POINTER(dom_name_hash(name)));
 }
 
 void form_note_remote_control(struct element *element)
@@ -135,7 +169,7 @@ void form_note_remote_control(struct element *element)
 
 void form_associate_by_parser(struct element *form, struct element *element)
 {
-    if (!control_existing(element) || !element_is_listed(element) || node_contains(&form->node, &element->node))
+    if (element->name >= ATOM_KNOWN_COUNT || !element_is_listed(element) || node_contains(&form->node, &element->node))
         return;
     control_assign(&control_of(element)->parser_form, control_of(form));
     form_note_remote_control(element);
@@ -195,8 +229,10 @@ static void leave_group(struct control *input)
 void form_leave_registry(struct control *control)
 {
     leave_group(control);
-    if (control->registry)
-        g_rc_box_release_full(g_steal_pointer(&control->registry), clear_registry);
+    if (!control->registry)
+        return;
+    replace_names(control, (uint32_t[2]){ 0 });
+    g_rc_box_release_full(g_steal_pointer(&control->registry), clear_registry);
 }
 
 /* Departs: as in Chromium, radio buttons that have no form and are not connected form no group. */

@@ -11,6 +11,10 @@ struct element *form_owner(const struct element *element); /* or NULL */
 GPtrArray *form_listed_elements(const struct element *form);
 struct element *form_default_button(const struct element *form);
 
+/* A form asks this for each of its members that script reads. False is certain. */
+bool form_may_have_control_named(const struct element *form, struct str name);
+void form_index_names(struct control *control); /* its name or its id has changed */
+
 /* For the parser, which has just inserted `element` while `form` was the last one opened. */
 void form_associate_by_parser(struct element *form, struct element *element);
 void form_note_remote_control(struct element *element); /* it has a `form` attribute */

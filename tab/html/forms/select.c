@@ -71,22 +71,30 @@ static bool is_multiple(const struct element *select)
     return element_has_attr(select, ATOM_multiple);
 }
 
+static struct element *last_selected(struct element *select)
+{
+    struct element *option = control_element(control_of(select)->selected);
+    return option && option->state & ELEMENT_CHECKED && option_select(option) == select ? option : NULL;
+}
+
 struct element *select_selected_option(struct element *select)
 {
+    struct control *control = control_of(select);
+    if (!is_multiple(select))
+        return last_selected(select);
     struct element *option = NULL;
-    if (!is_multiple(select)) {
-        option = control_element(control_of(select)->selected);
-        return option && option->state & ELEMENT_CHECKED && option_select(option) == select ? option : NULL;
-    }
-    while ((option = select_next_option(select, option)) && !(option->state & ELEMENT_CHECKED))
+    while (!control->lacks_selected_option && (option = select_next_option(select, option)) &&
+           !(option->state & ELEMENT_CHECKED))
         ;
+    control->lacks_selected_option = !option;
     return option;
 }
 
 static void set_selectedness(struct element *select, struct element *option, bool selected)
 {
-    if (select && selected && !is_multiple(select)) {
-        struct element *previous = select_selected_option(select);
+    if (select && selected) {
+        struct element *previous = is_multiple(select) ? NULL : last_selected(select);
+        control_of(select)->lacks_selected_option = false;
         if (previous && previous != option)
             element_set_state(previous, ELEMENT_CHECKED, false);
         control_assign(&control_of(select)->selected, control_of(option));
@@ -98,10 +106,13 @@ void select_settle(struct element *select)
 {
     if (!select)
         return;
-    if (form_control_type(select) == FORM_CONTROL_DROP_DOWN && !select_selected_option(select)) {
+    struct control *control = control_of(select);
+    if (form_control_type(select) == FORM_CONTROL_DROP_DOWN && !last_selected(select) &&
+        !control->lacks_enabled_option) {
         struct element *option = NULL;
         while ((option = select_next_option(select, option)) && control_is_disabled(option))
             ;
+        control->lacks_enabled_option = !option;
         if (option)
             set_selectedness(select, option, true);
     }
@@ -111,6 +122,8 @@ void select_settle(struct element *select)
 void select_take_option(struct element *option)
 {
     struct element *select = option_select(option);
+    if (select && !control_is_disabled(option))
+        control_of(select)->lacks_enabled_option = false;
     if (select && option->state & ELEMENT_CHECKED)
         set_selectedness(select, option, true);
     /* Its parent's change of children settles the others. */
@@ -194,6 +207,10 @@ void select_attribute_changed(struct element *element, atom name)
     }
     const struct control *control = control_existing(element);
     struct element *select = option_select(element);
+    if (select && name == ATOM_disabled)
+        control_of(select)->lacks_enabled_option = false;
+    if (element->name == ATOM_optgroup)
+        return;
     if (name == ATOM_selected && !(control && control->has_dirty_checkedness))
         set_selectedness(select, element, element_has_attr(element, ATOM_selected));
     if (name == ATOM_selected || name == ATOM_label || name == ATOM_value)
@@ -202,9 +219,9 @@ void select_attribute_changed(struct element *element, atom name)
 
 bool select_lacks_value(struct element *select)
 {
-    const struct element *option = select_selected_option(select);
+    const struct element *option = last_selected(select);
     if (!option)
-        return true;
+        return !select_selected_option(select);
     if (form_control_type(select) != FORM_CONTROL_DROP_DOWN || option->node.parent != &select->node ||
         option != select_next_option(select, NULL))
         return false;

@@ -16,5 +16,5 @@ void select_reset(struct element *select);
 /* For the tree's observer, and the parser. */
 void select_take_option(struct element *option);
 void select_settle(struct element *select); /* a drop-down with no choice takes its first option; accepts NULL */
-void select_attribute_changed(struct element *select_or_option, atom name);
+void select_attribute_changed(struct element *element, atom name);
 void option_finish_parsing(struct element *option);

@@ -285,6 +285,8 @@ void control_set_edited_text(struct element *element, struct str text)
     struct control *control = control_of(element);
     control->has_dirty_value = control->is_edited = true;
     store_value(element, text);
+    if (!control->value->len && kinds[control->type].traits & TRAIT_DATE)
+        append_number(control->value, control->type, date_parse_typed(control->type, text));
     if (!str_equal(text, str_from_gstring(control->value)) && form_control_is_text_field(control->type))
         control->typed = str_dup(text);
     control_changed(element);

@@ -120,6 +120,7 @@ const struct js_member media_members[] = {
     { "canPlayType", .call = give_text, .args = "s", .data = "" },
     { "play", .call = refuse_to_play, .flags = JS_PROMISED },
     { "pause", .call = stay_paused },
+    { "load", .call = stay_paused },
     { "paused", .get = give_boolean, .magic = true },
     { "ended", .get = give_boolean, .magic = false },
     { 0 },

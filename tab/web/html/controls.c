@@ -120,7 +120,10 @@ static void collect_labels(const struct collection *collection, GPtrArray *label
     const struct node *root = node_root(&control->node);
     const struct node *node = control->id_hash ? root : &control->node;
     for (; node; node = control->id_hash ? node_following(node, root) : node->parent) {
-        if (node_is_html(node, ATOM_label) && label_control(as_element(node)) == control)
+        if (!node_is_html(node, ATOM_label))
+            continue;
+        struct str id = element_attr(as_element(node), ATOM_for);
+        if ((!id.data || str_equal(id, element_id(control))) && label_control(as_element(node)) == control)
             g_ptr_array_insert(labels, control->id_hash ? -1 : 0, as_element(node));
     }
 }

@@ -123,6 +123,11 @@ static JSValue get_name(struct js_call *call, struct str name)
     return found ? js_from_node(call->ctx, found) : JS_UNINITIALIZED;
 }
 
+static JSValue get_form_name(struct js_call *call, struct str name)
+{
+    return form_may_have_control_named(call_element(call), name) ? get_name(call, name) : JS_UNINITIALIZED;
+}
+
 static void list_names(struct js_call *call, GPtrArray *names)
 {
     struct js_call of_collection = { .ctx = call->ctx, .scope = call->scope, .self = controls_of(call) };
@@ -146,7 +151,7 @@ static const struct js_properties controls_properties = {
 const struct js_properties form_properties = {
     .length = count_controls,
     .get_index = get_index,
-    .get_name = get_name,
+    .get_name = get_form_name,
     .list_names = list_names,
     .names_unenumerable = true,
     .names_override = true,

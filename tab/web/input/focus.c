@@ -164,6 +164,13 @@ void focus_nothing(struct window *window)
         enter_window(window, NULL);
 }
 
+void focus_fix_up(struct element *focused, int detail)
+{
+    struct window *window = window_showing(&focused->node);
+    if (window && window->document->focused == focused && !element_is_focusable(focused))
+        focus_nothing(window);
+}
+
 static void prepare_for_editing(struct element *element, enum focus_cause cause)
 {
     if (cause == FOCUS_BY_KEYBOARD && form_control_is_text_field(form_control_type(element)))

@@ -127,6 +127,8 @@ static bool act_on_key_down(struct window *window, struct element *target, const
 
 void input_key_down(struct page *page, const struct key_input *input)
 {
+    if (page_focused_window(page)->document->focused)
+        focus_fix_up(page_focused_window(page)->document->focused, 0);
     g_autoptr(node_t) target = key_target(page_focused_window(page));
     page_input(page)->last_used_pointer = false;
     if (!target || !fire_key(target, ATOM_keydown, input))
@@ -164,7 +166,7 @@ void input_key_press(struct page *page, const struct key_input *input)
     if (str_is(input->text, "\r") || str_is(input->text, "\n"))
         act_on_enter(window, target, input);
     else if (element_is_html(target, ATOM_select))
-        select_type_ahead(target, input->text);
+        select_type_ahead(window, target, input->text);
     else if (str_is(input->text, " ") && !form_control_type(target) && !element_editing_host(target) &&
              !summary_toggles_details(target))
         scroll_by_page(window, target, input->modifiers & MODIFIER_SHIFT);

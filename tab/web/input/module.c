@@ -82,7 +82,16 @@ static void on_connected(void *data, struct element *element)
         focus_consider_autofocus(element);
 }
 
-static const struct dom_observer observer = { .removing = on_removing, .connected = on_connected };
+/* Missing: an element that is hidden keeps the focus until the next key is pressed. */
+static void on_state_changed(void *data, struct element *element, uint32_t changed_states)
+{
+    if (changed_states & element->state & ELEMENT_DISABLED && element->state & ELEMENT_FOCUS)
+        element_queue_task(element, "focus fix-up", focus_fix_up, 0);
+}
+
+static const struct dom_observer observer = { .state_changed = on_state_changed,
+                                              .removing = on_removing,
+                                              .connected = on_connected };
 
 static void init(struct js_scope *scope, void *data)
 {

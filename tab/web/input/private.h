@@ -34,6 +34,8 @@ struct window_input {
     struct element *space_target;
     GPtrArray *clicking;         /* those inside their click() */
     GString *value_before_edits; /* of the focused field, until its "change" is fired */
+    char type_ahead[32];         /* the last keys typed at a <select> */
+    int64_t type_ahead_us;
     bool has_autofocused;
 };
 
@@ -102,6 +104,7 @@ void ui_event_set_text(struct ui_event *event, int slot, struct str text);
 extern const struct js_member element_focus_members[], active_element_members[], document_focus_members[],
     window_focus_members[];
 void focus_will_remove(struct window *window, struct element *element);
+void focus_fix_up(struct element *focused, int detail); /* it loses the focus if it can no longer have it */
 void focus_consider_autofocus(struct element *element);
 
 /* activation.c */
@@ -132,7 +135,7 @@ void widget_press(const struct pointer *pointer);
 void widget_drag(const struct pointer *pointer, struct element *pressed);
 void widget_release(struct element *pressed);
 bool widget_key_down(struct element *element, const struct key_input *input);
-void select_type_ahead(struct element *select, struct str text);
+void select_type_ahead(struct window *window, struct element *select, struct str text);
 
 /* editing.c: text fields and contenteditable alike */
 

@@ -3,10 +3,11 @@
 #include "tab/html/forms/select.h"
 #include "tab/html/forms/value.h"
 #include "tab/layout/box.h"
+#include "tab/trace/clock.h"
 #include "tab/web/input/private.h"
 #include "tab/web/net/blob.h"
 
-enum { THUMB_WIDTH_PX = 16 };
+enum { THUMB_WIDTH_PX = 16, TYPE_AHEAD_PAUSE_US = G_USEC_PER_SEC };
 
 void input_choose_files(struct element *file_input, struct file_list *files)
 {
@@ -105,17 +106,29 @@ static struct element *option_towards(struct element *select, bool backwards, bo
     return found;
 }
 
-void select_type_ahead(struct element *select, struct str text)
+static bool label_starts_with(const struct element *option, const char *prefix)
 {
-    g_autofree char *prefix = str_dup(text);
     g_autoptr(GString) label = g_string_new(NULL);
+    if (option && !control_is_disabled(option))
+        option_label(option, label);
+    return str_has_prefix_nocase(str_from_gstring(label), prefix);
+}
+
+/* Quick keys spell out one label, and the same key again steps to the next that starts with it. */
+void select_type_ahead(struct window *window, struct element *select, struct str text)
+{
+    struct window_input *state = window_input(window);
+    int64_t now_us = clock_now_us(loop_clock(window->global.scope->loop));
+    bool starts_anew = now_us - state->type_ahead_us > TYPE_AHEAD_PAUSE_US || str_is(text, state->type_ahead);
+    size_t length = starts_anew ? 0 : strlen(state->type_ahead);
+    g_snprintf(state->type_ahead + length, sizeof state->type_ahead - length, "%.*s", STR_ARG(text));
+    state->type_ahead_us = now_us;
     struct element *current = select_selected_option(select), *option = current;
-    do {
+    if (length && label_starts_with(current, state->type_ahead))
+        return;
+    do
         option = select_next_option(select, option);
-        g_string_truncate(label, 0);
-        if (option && !control_is_disabled(option))
-            option_label(option, label);
-    } while (option != current && !str_has_prefix_nocase(str_from_gstring(label), prefix));
+    while (option != current && !label_starts_with(option, state->type_ahead));
     choose_option(select, option);
 }
 
