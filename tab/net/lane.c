@@ -60,6 +60,7 @@ static void end_transfer(struct lane *lane, struct http_transfer *transfer, CURL
     g_queue_unlink(&lane->running, &transfer->link);
     release_handle(lane, transfer);
     pthread_mutex_lock(lane->http->lock);
+    transfer_report(transfer);
     transfer_finish(transfer, error.name ? &error : NULL);
     pthread_mutex_unlock(lane->http->lock);
     g_free(error.message);
@@ -228,6 +229,8 @@ static void serve(struct lane *lane)
         event_base_loop(lane->base, EVLOOP_ONCE);
         pthread_mutex_lock(http->lock);
         lane->is_sleeping = false;
+        for (GList *link = lane->running.head; link; link = link->next)
+            transfer_report(link->data);
     }
 }
 

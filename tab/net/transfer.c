@@ -8,10 +8,10 @@ enum { MAX_HEADER_BYTES = 256 * 1024, RECEIVE_BYTES = 64 * 1024, X509_NOT_YET_VA
 #define SET(option, value) transfer->curl->easy_setopt(transfer->easy, CURLOPT_##option, value)
 #define GET(info, result) transfer->curl->easy_getinfo(transfer->easy, CURLINFO_##info, result)
 
-static void report_response(struct http_transfer *transfer)
+static void accept_response(struct http_transfer *transfer)
 {
-    struct fetch_response *response = g_steal_pointer(&transfer->response);
-    if (!response)
+    struct fetch_response *response = transfer->response;
+    if (!response || transfer->has_head)
         return;
     const char *address = NULL;
     long port = 0;
@@ -19,21 +19,37 @@ static void report_response(struct http_transfer *transfer)
     GET(PRIMARY_PORT, &port);
     response->remote_address = g_strdup(address);
     response->remote_port = (int)port;
-    transfer->has_reported = true;
-    pthread_mutex_lock(transfer->http->lock);
-    if (g_str_equal(response->protocol, "h2"))
+    transfer->has_head = true;
+}
+
+static void report_data(struct http_transfer *transfer, struct str bytes)
+{
+    if (transfer->handle && bytes.length)
+        transfer->callbacks->on_data(transfer->data, bytes,
+                                     (size_t)MAX(transfer->wire_bytes - transfer->told_wire_bytes, 0));
+    transfer->told_wire_bytes = bytes.length ? transfer->wire_bytes : transfer->told_wire_bytes;
+    /* An unwanted body is read to its end if that is near, which keeps the connection. */
+    transfer->unwanted_bytes += transfer->handle ? 0 : bytes.length;
+}
+
+void transfer_report(struct http_transfer *transfer)
+{
+    struct fetch_response *response = transfer->has_head ? g_steal_pointer(&transfer->response) : NULL;
+    g_autoptr(GString) gathered = g_steal_pointer(&transfer->gathered);
+    if (response && g_str_equal(response->protocol, "h2"))
         transfer_learn_multiplexing(transfer);
-    if (transfer->handle)
+    if (response && transfer->handle)
         transfer->callbacks->on_response(transfer->data, response);
     else
         response_free(response);
-    pthread_mutex_unlock(transfer->http->lock);
+    if (gathered)
+        report_data(transfer, str_from_gstring(gathered));
 }
 
 static size_t on_header_line(char *bytes, size_t one, size_t length, void *data)
 {
     struct http_transfer *transfer = data;
-    if (transfer->has_reported)
+    if (transfer->has_head)
         return length; /* a trailer */
     transfer->header_bytes += length;
     if (transfer->header_bytes > MAX_HEADER_BYTES)
@@ -47,28 +63,29 @@ static size_t on_header_line(char *bytes, size_t one, size_t length, void *data)
         headers_append_line(&response->headers, line);
     } else if (response && response->status >= 200 && response->status != 401 && response->status != 407) {
         /* libcurl may answer a challenge itself, so one is reported only when its body or its end comes. */
-        report_response(transfer);
+        accept_response(transfer);
     }
     return length;
 }
 
-static void report_data(struct http_transfer *transfer, struct str bytes, size_t wire_bytes)
+static void report_now(struct http_transfer *transfer, struct str bytes)
 {
     pthread_mutex_lock(transfer->http->lock);
-    if (transfer->handle)
-        transfer->callbacks->on_data(transfer->data, bytes, wire_bytes);
-    /* An unwanted body is read to its end if that is near, which keeps the connection. */
-    transfer->unwanted_bytes += transfer->handle ? 0 : bytes.length;
+    transfer_report(transfer);
+    report_data(transfer, bytes);
     pthread_mutex_unlock(transfer->http->lock);
 }
 
+/* A small response is reported in one piece when libcurl returns, so its caller wakes once. */
 static size_t on_body(char *bytes, size_t one, size_t length, void *data)
 {
     struct http_transfer *transfer = data;
-    curl_off_t before = transfer->wire_bytes;
-    report_response(transfer);
+    accept_response(transfer);
     GET(SIZE_DOWNLOAD_T, &transfer->wire_bytes);
-    report_data(transfer, (struct str){ bytes, length }, (size_t)MAX(transfer->wire_bytes - before, 0));
+    if (transfer->gathered || length >= CURL_MAX_WRITE_SIZE)
+        report_now(transfer, (struct str){ bytes, length });
+    else
+        transfer->gathered = g_string_new_len(bytes, (gssize)length);
     return transfer->unwanted_bytes > RECEIVE_BYTES ? 0 : length;
 }
 
@@ -273,11 +290,11 @@ struct fetch_error transfer_conclude(struct http_transfer *transfer, CURLcode co
                                  g_strdup_printf("the proxy refused the connection with status %ld", proxy_status) };
     } else if (code != CURLE_OK) {
         return describe_failure(transfer, code);
-    } else if (!transfer->has_reported && !transfer->request->is_tunnel &&
+    } else if (!transfer->has_head && !transfer->request->is_tunnel &&
                (!transfer->response || (transfer->response->status != 401 && transfer->response->status != 407))) {
         return (struct fetch_error){ "net::ERR_EMPTY_RESPONSE", g_strdup("the headers were cut short") };
     }
-    report_response(transfer);
+    accept_response(transfer);
     return (struct fetch_error){ 0 };
 }
 
@@ -289,7 +306,7 @@ CURLcode tunnel_read(struct http_transfer *tunnel)
         CURLcode code = tunnel->curl->easy_recv(tunnel->easy, bytes, sizeof bytes, &length);
         if (code != CURLE_OK || length == 0)
             return code;
-        report_data(tunnel, (struct str){ bytes, length }, length);
+        report_now(tunnel, (struct str){ bytes, length });
         if (tunnel->unwanted_bytes)
             return CURLE_ABORTED_BY_CALLBACK;
     }

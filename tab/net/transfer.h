@@ -35,8 +35,9 @@ struct http_transfer {
     CURL *easy;
     struct curl_slist *header_lines;
     struct fetch_response *response; /* until it is reported */
-    bool has_reported;
-    curl_off_t wire_bytes;
+    GString *gathered;               /* likewise */
+    bool has_head;                   /* the final one, whole */
+    curl_off_t wire_bytes, told_wire_bytes;
     size_t header_bytes, unwanted_bytes;
     struct event *readable, *writable; /* of a tunnel */
     char error_text[CURL_ERROR_SIZE];
@@ -50,7 +51,9 @@ void transfer_learn_multiplexing(struct http_transfer *transfer);
 bool lane_assign(struct http_transfer *transfer, unsigned server_hash, GError **error);
 void lane_wake(struct lane *lane);
 
-/* transfer.c, on the lane's thread and without the lock. */
+/* transfer.c, on the lane's thread. Only transfer_report() is called with the lock. */
+
+void transfer_report(struct http_transfer *transfer);
 void transfer_configure(struct http_transfer *transfer);
 struct fetch_error transfer_conclude(struct http_transfer *transfer, CURLcode code); /* no `name` on success */
 CURLcode tunnel_read(struct http_transfer *tunnel);                                  /* CURLE_AGAIN while it is open */

@@ -165,3 +165,36 @@ test('a beacon outlives its page, and a worker fetches too', async (t) => {
   });
   assert.equal(await inPage(origin, () => new Promise((resolve) => { new Worker('worker.js').onmessage = ({ data }) => resolve(data.text()); })), 'bye');
 });
+
+test('a frame or worker can go at any moment of its requests, and takes them along', async (t) => {
+  let open = 0;
+  const hang = (_, response) => {
+    open++;
+    response.on('close', () => open--).writeHead(200, { 'content-type': 'text/event-stream' }).write('data: 1\n\n');
+  };
+  const busy = `(${(leave) => {
+    const when = (name) => () => self.name === name && leave();
+    const xhr = Object.assign(new XMLHttpRequest(), { timeout: 1e5, onprogress: when('xhr') });
+    xhr.open('GET', '/hang');
+    xhr.send();
+    new EventSource('/hang').onmessage = when('source');
+    new WebSocket('/none').onerror = when('socket');
+    fetch('/hang', { signal: new AbortController().signal }).then((r) => r.clone().body.getReader().read()).then(when('body'));
+    fetch('/', { method: 'POST', body: new ReadableStream(), duplex: 'half' });
+    Object.assign(new FileReader(), { onloadstart: when('reader') }).readAsText(new Blob([URL.createObjectURL(new Blob([]))]));
+    when('now')();
+  }})`;
+  const origin = await site(t, { 'index.html': '', 'frame.html': `<script>${busy}(parent.leave)</script>`, 'worker.js': `${busy}(() => postMessage(0))` },
+    { '/hang': hang, '/open': async (_, response) => response.end(String(await until(() => open === 0))) });
+  const churn = async () => {
+    for (const name of ['now', 'xhr', 'source', 'socket', 'body', 'reader']) {
+      await new Promise((resolve) => {
+        const frame = document.body.appendChild(Object.assign(document.createElement('iframe'), { name, src: 'frame.html' }));
+        window.leave = () => resolve(frame.remove());
+      });
+      await new Promise((resolve) => { new Worker('worker.js', { name }).onmessage = ({ target }) => resolve(target.terminate()); });
+    }
+    return (await fetch('/open')).text();
+  };
+  assert.equal(await inPage(origin, churn), 'true');
+});
