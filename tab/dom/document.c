@@ -1,4 +1,5 @@
 #include "tab/dom/internal.h"
+#include "tab/net/decode.h"
 
 static void inherit_observers(struct document *document, struct document *creator)
 {
@@ -182,7 +183,8 @@ const struct url *document_base_url(struct document *document)
 
 struct url *document_resolve_url(struct document *document, struct str url)
 {
-    return url_parse(url, document_base_url(document));
+    const struct encoding *encoding = encoding_for_label(atom_str(document->encoding));
+    return encoding_parse_url(encoding, url, document_base_url(document));
 }
 
 struct element *document_construct_custom(struct document *document, atom name, atom is)

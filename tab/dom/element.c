@@ -113,8 +113,11 @@ void element_init_attributes(struct element *element, const struct attribute *at
             apply_attribute(element, attributes[i].name, element->attributes[i].value);
     }
     for (size_t i = 0; i < count; i++) {
-        struct attribute_change change = { element, attributes[i].ns, attributes[i].name, STR_NULL,
-                                           element_attr_ns(element, attributes[i].ns, attributes[i].name) };
+        atom ns = attributes[i].ns, name = attributes[i].name;
+        const struct attribute *at = i < element->attribute_count ? &element->attributes[i] : NULL;
+        bool has_moved = !at || at->ns != ns || at->name != name; /* an observer may set attributes of its own */
+        struct attribute_change change = { element, ns, name, STR_NULL,
+                                           has_moved ? element_attr_ns(element, ns, name) : at->value };
         NOTIFY(element->node.document, attribute_changed, &change);
     }
 }

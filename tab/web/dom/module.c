@@ -63,6 +63,7 @@ static const struct js_partial partials[] = {
     { &doctype_interface, child_node_members },
     { &document_fragment_interface, parent_node_members },
     { &shadow_root_interface, inner_markup_members },
+    { &shadow_root_interface, selection_getter_members },
     { &document_interface, parent_node_members },
     { &document_interface, element_by_id_members },
     { &document_interface, element_search_members },

@@ -79,17 +79,35 @@ function remembered(make) {
 }
 
 /**
- * The same for a toLocale… method, whose result can be kept only when its arguments are plain.
+ * A key for arguments that are plain data, and so always mean the same; otherwise undefined.
+ * @param {unknown} locales
+ * @param {any} options
+ */
+function keyOf(locales, options) {
+  if (locales !== undefined && typeof locales !== 'string') return undefined;
+  let key = `${ICU.localeOverride()} ${ICU.zoneSetting()} ${locales?.length} ${locales}`;
+  if (options === undefined) return key;
+  if (options === null || Object.getPrototypeOf(options) !== Object.prototype) return undefined;
+  for (const name of Object.getOwnPropertyNames(options)) {
+    const value = options[name];
+    if (typeof value === 'symbol' || Object(value) === value) return undefined;
+    key += `\n${name} ${typeof value} ${value}`;
+  }
+  return key;
+}
+
+/**
+ * The same for what is worked out from a locale and options: pages make a formatter for each value that they format.
  * @template T
- * @param {(locales: any, options?: any) => T} make
+ * @param {(locales: unknown, options: unknown) => T} make
  * @returns {(locales: unknown, options: unknown) => T}
  */
 function rememberedByLocale(make) {
-  const byLocale = remembered(make);
-  return (locales, options) =>
-    options === undefined && (locales === undefined || typeof locales === 'string')
-      ? byLocale(locales, undefined, ICU.localeOverride(), ICU.zoneSetting())
-      : make(locales, options);
+  const slotFor = remembered(() => /** @type {{ value?: T }} */ ({}));
+  return (locales, options) => {
+    const key = keyOf(locales, options);
+    return key === undefined ? make(locales, options) : (slotFor(key).value ??= make(locales, options));
+  };
 }
 
 /** @param {Options} options */

@@ -157,6 +157,8 @@ function toTime(date) {
 const datePartType = (category, field) =>
   category === DATE_CATEGORY ? PART_FIELDS.find(([, fields]) => fields.includes(field))?.[0] : undefined;
 
+const dateFormatFor = common.rememberedByLocale((requested, options) => createFormat(requested, options, 'any', ['date']));
+
 class DateTimeFormat {
   #state;
   /** @type {((date?: unknown) => string) | undefined} */
@@ -167,7 +169,7 @@ class DateTimeFormat {
    * @param {unknown} [options]
    */
   constructor(requested = undefined, options = undefined) {
-    this.#state = createFormat(requested, options, 'any', ['date']);
+    this.#state = dateFormatFor(requested, options);
   }
 
   resolvedOptions() {

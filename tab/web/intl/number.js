@@ -179,11 +179,29 @@ function resolveNumberLocale(locales, options) {
   return { locale, tag: withKeywords(base, keywords), numberingSystem: keywords.nu ?? keywordValues('nu', base)[0] };
 }
 
+const numberFormatFor = common.rememberedByLocale((locales, given) => {
+  const options = toOptions(given);
+  const { locale, tag, numberingSystem } = resolveNumberLocale(locales, options);
+  const style = readStyle(options);
+  const notation = stringOption(options, 'notation', ['standard', 'scientific', 'engineering', 'compact'], 'standard');
+  const isCompact = notation === 'compact';
+  const cents = style.currency && notation === 'standard' ? ICU.currencyDigits(style.currency) : undefined;
+  const { digits, rounding } = readDigits(options, cents ?? 0, cents ?? (style.style === 'percent' ? 0 : 3), isCompact);
+  const compactDisplay = stringOption(options, 'compactDisplay', ['short', 'long'], 'short');
+  const resolved = {
+    locale, numberingSystem, ...style, ...digits,
+    useGrouping: readGrouping(options, isCompact ? 'min2' : 'auto'),
+    notation,
+    compactDisplay: isCompact ? compactDisplay : undefined,
+    signDisplay: stringOption(options, 'signDisplay', Object.keys(SIGNS), 'auto'),
+    ...rounding,
+  };
+  const skeleton = numberSkeleton(resolved);
+  return { resolved, tag, skeleton, handle: openNumberFormat(tag, skeleton) };
+});
+
 class NumberFormat {
-  #resolved;
-  #tag;
-  #skeleton;
-  #handle;
+  #state;
   /** @type {((value: unknown) => string) | undefined} */
   #format;
 
@@ -192,39 +210,21 @@ class NumberFormat {
    * @param {unknown} [given]
    */
   constructor(locales = undefined, given = undefined) {
-    const options = toOptions(given);
-    const { locale, tag, numberingSystem } = resolveNumberLocale(locales, options);
-    const style = readStyle(options);
-    const notation = stringOption(options, 'notation', ['standard', 'scientific', 'engineering', 'compact'], 'standard');
-    const isCompact = notation === 'compact';
-    const cents = style.currency && notation === 'standard' ? ICU.currencyDigits(style.currency) : undefined;
-    const { digits, rounding } = readDigits(options, cents ?? 0, cents ?? (style.style === 'percent' ? 0 : 3), isCompact);
-    const compactDisplay = stringOption(options, 'compactDisplay', ['short', 'long'], 'short');
-    this.#resolved = {
-      locale, numberingSystem, ...style, ...digits,
-      useGrouping: readGrouping(options, isCompact ? 'min2' : 'auto'),
-      notation,
-      compactDisplay: isCompact ? compactDisplay : undefined,
-      signDisplay: stringOption(options, 'signDisplay', Object.keys(SIGNS), 'auto'),
-      ...rounding,
-    };
-    this.#tag = tag;
-    this.#skeleton = numberSkeleton(this.#resolved);
-    this.#handle = openNumberFormat(tag, this.#skeleton);
+    this.#state = numberFormatFor(locales, given);
   }
 
   resolvedOptions() {
-    return withoutUndefined(this.#resolved);
+    return withoutUndefined(this.#state.resolved);
   }
 
   get format() {
-    return (this.#format ??= (value) => ICU.formatNumber(this.#handle, toNumeric(value), false));
+    return (this.#format ??= (value) => ICU.formatNumber(this.#state.handle, toNumeric(value), false));
   }
 
   /** @param {unknown} value */
   formatToParts(value) {
     const numeric = toNumeric(value);
-    const parts = toParts(ICU.formatNumber(this.#handle, numeric, true), numberPartType);
+    const parts = toParts(ICU.formatNumber(this.#state.handle, numeric, true), numberPartType);
     if (typeof numeric === 'number' && !Number.isFinite(numeric))
       for (const part of parts) if (part.type === 'integer') part.type = Number.isNaN(numeric) ? 'nan' : 'infinity';
     return parts;
@@ -243,7 +243,7 @@ class NumberFormat {
    * @param {unknown} end
    */
   formatRangeToParts(start, end) {
-    return toParts(ICU.formatNumberRange(this.#tag, this.#skeleton, ...toRange(start, end)), numberPartType, true);
+    return toParts(ICU.formatNumberRange(this.#state.tag, this.#state.skeleton, ...toRange(start, end)), numberPartType, true);
   }
 }
 
@@ -335,12 +335,10 @@ class RelativeTimeFormat {
   }
 }
 
-const formatFor = common.rememberedByLocale((locales, options) => new NumberFormat(locales, options).format);
-
 /** @param {Function} valueOf */
 const toLocaleStringOf = (valueOf) =>
   (/** @type {unknown} */ self, /** @type {unknown} */ locales, /** @type {unknown} */ options) =>
-    formatFor(locales, options)(valueOf.call(self));
+    ICU.formatNumber(numberFormatFor(locales, options).handle, toNumeric(valueOf.call(self)), false);
 
 module.exports = {
   UNITS, NumberFormat, PluralRules, RelativeTimeFormat,
