@@ -296,8 +296,10 @@ static void on_removed(void *data, struct node *node, struct node *old_parent)
     struct control *control = node_is_element(node) ? control_existing(as_element(node)) : NULL;
     if (control)
         control_assign(&control->parser_form, NULL);
-    if (!node_is_connected(old_parent))
-        on_inserted(data, node);
+    if (node_is_connected(old_parent) || !node_is_element(old_parent))
+        return;
+    for (struct node *at = node; at; at = node_following(at, node))
+        on_moved(data, as_element(at));
 }
 
 static void content_changed(struct node *parent)

@@ -1,6 +1,7 @@
 /* What a click does: https://dom.spec.whatwg.org/#eventtarget-activation-behavior */
 #include "tab/web/events/activation.h"
 
+#include "base/limits.h"
 #include "tab/html/forms/form.h"
 #include "tab/html/forms/value.h"
 #include "tab/layout/box.h"
@@ -20,13 +21,17 @@ bool element_refuses_clicks(const struct element *element)
 static void send_click(struct element *element, bool is_trusted, const struct ui_event *cause)
 {
     g_autoptr(node_t) guard = node_ref(&element->node);
-    struct window *window = window_showing(guard);
-    g_autoptr(GPtrArray) clicking = window ? g_ptr_array_ref(window_input(window)->clicking) : g_ptr_array_new();
-    if ((form_control_type(element) && control_is_disabled(element)) || g_ptr_array_find(clicking, element, NULL))
-        return;
-    struct ui_event *event = ui_event_new(guard, &pointer_event_interface, ATOM_click, USER_EVENT);
+    bool is_disabled = form_control_type(element) && control_is_disabled(element);
+    struct ui_event *event = is_disabled ? NULL : ui_event_new(guard, &pointer_event_interface, ATOM_click, USER_EVENT);
     if (!event)
         return;
+    /* Labels can pass a click on to each other, in a ring or in a chain of any length. */
+    struct js_scope *scope = event->event.object.scope;
+    g_autoptr(GPtrArray) clicking = g_ptr_array_ref(window_input(window_of(scope))->clicking);
+    if (clicking->len >= LIMIT_ELEMENT_DEPTH || g_ptr_array_find(clicking, element, NULL)) {
+        js_unref(js_engine_runtime(scope->engine), event);
+        return;
+    }
     event->numbers[UI_POINTER_ID] = -1;
     event->numbers[UI_WHICH] = 1;
     if (cause) {
@@ -109,7 +114,8 @@ static bool lands_on_interactive_content(const struct element *container, const 
 static void activate_label(struct element *label, const struct ui_event *event)
 {
     g_autoptr(node_t) control = node_ref((struct node *)label_control(label));
-    if (!control || lands_on_interactive_content(label, &event->event))
+    if (!control || node_contains_with_shadows(control, binding_node(event->event.target)) ||
+        lands_on_interactive_content(label, &event->event))
         return;
     bool is_trusted = event->event.flags & EVENT_TRUSTED;
     focus_element(as_element(control), is_trusted ? FOCUS_BY_POINTER : FOCUS_BY_SCRIPT);
