@@ -314,6 +314,15 @@ static void add_children(struct flow *flow)
     flow->box->state->is_plain_stack = is_plain;
 }
 
+static void lower_content(struct flow *flow, double distance)
+{
+    struct box_state *state = flow->box->state;
+    box_shift_content(flow->box, distance);
+    state->content_shift = 0;
+    state->is_plain_stack = false;
+    flow->y += distance;
+}
+
 /* An outside marker hangs beside the item's first line, and stands for one if there is none. */
 static void place_marker(struct flow *flow, struct box *marker, struct band first_band)
 {
@@ -335,7 +344,22 @@ static void place_marker(struct flow *flow, struct box *marker, struct band firs
             flow->y = larger(flow->y, y + marker->rect.height);
         }
     }
-    box_place(marker, flow->box, area, x, y);
+    if (y < area->top)
+        lower_content(flow, area->top - y);
+    box_place(marker, flow->box, area, x, larger(y, area->top));
+}
+
+static bool is_editing_host(const struct box *box)
+{
+    struct str value = box_element(box) ? element_attr(box_element(box), ATOM_contenteditable) : STR_NULL;
+    return value.data && !str_is_nocase(value, "false");
+}
+
+/* For the caret. */
+static void add_empty_line(struct flow *flow)
+{
+    flow_commit(flow);
+    flow->y += box_line_height(flow->box);
 }
 
 static void add_content(struct flow *flow)
@@ -355,6 +379,8 @@ static void add_content(struct flow *flow)
         add_children(flow);
     if (marker)
         place_marker(flow, marker, band);
+    else if (!flow->box->first_child && is_editing_host(flow->box))
+        add_empty_line(flow);
 }
 
 /* Settles the margins at the end of a box that shares its parent's context, and returns the content's height. */

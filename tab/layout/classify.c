@@ -12,7 +12,6 @@ static enum box_type type_for_display(const struct css_style *style)
     switch (style->box->display) {
     case CSS_INLINE:
     case CSS_RUBY:
-    case CSS_RUBY_TEXT:
         return BOX_INLINE;
     case CSS_WEBKIT_BOX:
     case CSS_WEBKIT_INLINE_BOX:

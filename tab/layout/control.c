@@ -81,11 +81,21 @@ static const char *date_pattern(enum form_control_type type)
     }
 }
 
+/* Chromium distrusts the average character width of these, and goes by the digit zero. */
+static bool has_unreliable_average(const struct box *box)
+{
+    static const char *const families[] = { "Courier",       "Geneva", "Gill Sans", "Helvetica",
+                                            "Lucida Grande", "Monaco", "Times",     NULL };
+    const struct css_font_families *wanted = box->style->font->families;
+    return wanted->count && g_strv_contains(families, wanted->items[0].name);
+}
+
 double control_content_width(struct box *box)
 {
 
     const struct font_metrics *metrics = font_metrics(box_font(box));
-    double average = larger(metrics->average_width, round(metrics->average_width));
+    bool goes_by_zero = has_unreliable_average(box);
+    double average = goes_by_zero ? metrics->zero_width : metrics->average_width;
     double character = average + box->style->text->letter_spacing;
     if (box->style->rare->field_sizing == CSS_CONTENT)
         return AUTO;
@@ -101,7 +111,7 @@ double control_content_width(struct box *box)
                (box->style->box->overflow_y == CSS_HIDDEN ? 0 : SCROLLBAR_WIDTH);
     if (!form_control_is_text_field(box->control))
         return AUTO;
-    double overhang = larger(round(metrics->max_width) - average, 0);
+    double overhang = goes_by_zero ? 0 : larger(round(metrics->max_width) - average, 0);
     return snap(ceil(character * form_control_columns(box_element(box)) + overhang));
 }
 

@@ -183,17 +183,17 @@ struct measurement box_measure(struct box *box, const struct constraints *constr
 {
     struct box_state *state = box->state;
     struct sizing sizing = box_resolve_sizing(box, constraints);
-    if (!state->measurements) {
-        state->measurements = g_new(struct measurement_cache, 1);
-        state->measurements->count = 0;
-    }
     struct measurement_cache *cache = state->measurements;
-    for (unsigned i = 0; i < MIN(cache->count, MEASUREMENT_CACHE_SIZE); i++) {
+    unsigned count = cache ? cache->count : 0;
+    for (unsigned i = 0; i < MIN(count, MEASUREMENT_CACHE_SIZE); i++) {
         if (sizing_equal(&cache->entries[i].sizing, &sizing))
             return cache->entries[i].result;
     }
     box_layout_sized(box, &sizing, NULL);
     struct measurement result = { box->rect.height, state->first_baseline, state->last_baseline };
-    cache->entries[cache->count++ % MEASUREMENT_CACHE_SIZE] = (struct cached_measurement){ sizing, result };
+    if (count < MEASUREMENT_CACHE_SIZE)
+        cache = state->measurements = g_realloc(cache, sizeof *cache + (count + 1) * sizeof *cache->entries);
+    cache->count = count + 1;
+    cache->entries[count % MEASUREMENT_CACHE_SIZE] = (struct cached_measurement){ sizing, result };
     return result;
 }

@@ -134,7 +134,7 @@ static void add_alternative_text(struct generator *generator)
     struct str text = element_attr(as_element(generator->parent->node), ATOM_alt);
     if (!text.length)
         return;
-    add_image(generator, &(struct natural_size){ 16, 16, 1 }, NULL); /* the room that Chromium's icon takes */
+    add_image(generator, &(struct natural_size){ 16, 0 }, NULL); /* the room that Chromium's icon takes */
     add_text(generator, text);
 }
 

@@ -143,7 +143,7 @@ void box_client_rects(struct box *box, GArray *rects)
     }
     const struct box *block = box->container;
     bool is_text = box->type == BOX_TEXT;
-    uint32_t end = !block ? 0 : is_text ? block->fragment_count : box->last_fragment + 1;
+    uint32_t end = !block || box_is_html(box, ATOM_wbr) ? 0 : is_text ? block->fragment_count : box->last_fragment + 1;
     for (uint32_t i = is_text ? 0 : box->first_fragment; i < end; i++) {
         struct rect rect = block->fragments[i].rect;
         if (block->fragments[i].box != box || block->fragments[i].is_synthetic)
@@ -156,7 +156,7 @@ void box_client_rects(struct box *box, GArray *rects)
 
 struct rect box_bounding_client_rect(struct box *box)
 {
-    if (box->type != BOX_TEXT)
+    if (box->type != BOX_TEXT && !box_is_html(box, ATOM_wbr))
         return matrix_map_rect(box_to_viewport(box), (struct rect){ 0, 0, box->rect.width, box->rect.height });
     g_autoptr(GArray) rects = g_array_new(false, false, sizeof(struct rect));
     box_client_rects(box, rects);

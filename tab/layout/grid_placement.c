@@ -246,18 +246,34 @@ static void place_freely(struct placer *placer, struct grid_item *item)
     occupy(placer, item);
 }
 
+/* Items that are locked to a major track may lengthen it. */
+static int widest_possible(const struct grid *grid, enum axis_name major)
+{
+    g_autofree int *ends = g_new0(int, grid->axes[major].count + 1);
+    int widest = 0;
+    for (const struct grid_item *item = grid->items; item < grid->items + grid->item_count; item++) {
+        struct grid_range range = item->range[major];
+        if (range.start == UNPLACED || item->range[!major].start != UNPLACED)
+            continue;
+        int end = 0;
+        for (int i = range.start; i < range.end; i++)
+            end = MAX(end, ends[i]);
+        end = MIN(end + item->range[!major].end, 4 * MAX_LINE);
+        for (int i = range.start; i < range.end; i++)
+            ends[i] = end;
+        widest = MAX(widest, end);
+    }
+    return grid->axes[!major].count + widest;
+}
+
 static void place_automatically(struct grid *grid)
 {
     unsigned flow = grid->box->style->grid->auto_flow;
     enum axis_name major = flow & CSS_FLOW_COLUMN ? AXIS_X : AXIS_Y, minor = !major;
     g_autoptr(GByteArray) taken = g_byte_array_new();
-    struct placer placer = { grid, major, minor, flow & CSS_FLOW_DENSE, grid->axes[minor].count, taken };
+    struct placer placer = { grid, major, minor, flow & CSS_FLOW_DENSE, widest_possible(grid, major), taken };
     struct grid_item *end = grid->items + grid->item_count;
-    /* Items that are locked to a major track may lengthen it. */
-    for (struct grid_item *item = grid->items; item < end; item++) {
-        if (item->range[major].start != UNPLACED && item->range[minor].start == UNPLACED)
-            placer.width = MIN(placer.width + item->range[minor].end, 4 * MAX_LINE);
-    }
+
     for (struct grid_item *item = grid->items; item < end; item++) {
         if (item->range[major].start != UNPLACED && item->range[minor].start != UNPLACED)
             occupy(&placer, item);

@@ -224,6 +224,8 @@ static void add_line(struct breaker *breaker, const struct line *line)
 /* Returns the first piece of the next line. */
 static uint32_t take_line(struct breaker *breaker, uint32_t first, double indent)
 {
+    breaker->pieces[first].width -= piece_leading_kerning(&breaker->pieces[first]);
+    breaker->pieces[first].follows_space = false;
     struct line_end end = fit_line(breaker, first, indent);
     struct band band = breaker->band;
     struct line line = {
@@ -249,6 +251,16 @@ static uint32_t take_line(struct breaker *breaker, uint32_t first, double indent
     return end.piece;
 }
 
+/* The width of what an annotation stands above. */
+static double ruby_base_width(const struct paragraph *paragraph, const struct piece *annotation)
+{
+    const struct piece *first = paragraph->pieces.items + paragraph->spans.items[annotation->span].open;
+    double width = 0;
+    for (const struct piece *piece = annotation; piece > first && !piece_is_annotation(piece - 1); piece--)
+        width += piece[-1].width;
+    return width;
+}
+
 static void size_boxes(struct breaker *breaker)
 {
     const struct area *area = breaker->flow->area;
@@ -260,6 +272,10 @@ static void size_boxes(struct breaker *breaker)
             box_layout_shrunk(piece->box, area);
         if (piece->type == PIECE_ATOMIC)
             piece->width = piece->box->rect.width + edges_x(piece->box->margin);
+        if (piece_is_annotation(piece)) {
+            piece->base_width = (float)ruby_base_width(paragraph, piece);
+            piece->width = larger(piece->width - piece->base_width, 0);
+        }
         if (piece->type == PIECE_FLOAT)
             breaker->next_float = MIN(breaker->next_float, i);
     }
@@ -400,7 +416,7 @@ static void measure_text(struct ruler *ruler, const struct piece *piece, bool en
     if (ends_run && !piece->spaces)
         ruler->line = snap_up(ruler->line);
     if (!can_break_inside(piece) || (style->overflow_wrap != CSS_ANYWHERE && style->word_break != CSS_BREAK_WORD)) {
-        ruler->word += piece->width;
+        ruler->word += piece->width - piece_leading_kerning(piece);
         return;
     }
     struct str text = piece_text(piece);
@@ -413,7 +429,7 @@ static void measure_text(struct ruler *ruler, const struct piece *piece, bool en
     }
 }
 
-static void measure_piece(struct ruler *ruler, const struct piece *piece, const struct box *block,
+static void measure_piece(struct ruler *ruler, const struct piece *piece, const struct paragraph *paragraph,
                           double percent_height)
 {
     struct widths widths = { piece->width, piece->width };
@@ -426,8 +442,10 @@ static void measure_piece(struct ruler *ruler, const struct piece *piece, const 
         float_widths_add(&ruler->floats, &ruler->total, piece->box, percent_height);
     } else if (piece->type == PIECE_ATOMIC) {
         widths = box_contribution(piece->box, percent_height);
+        if (piece_is_annotation(piece))
+            widths.min = widths.max = larger(widths.max - ruby_base_width(paragraph, piece), 0);
     } else if (piece->type == PIECE_TAB) {
-        widths.min = widths.max = piece_tab_width(piece, block, ruler->line);
+        widths.min = widths.max = piece_tab_width(piece, paragraph->block, ruler->line);
     }
     ruler->word += widths.min;
     ruler->line += widths.max;
@@ -446,7 +464,7 @@ struct widths inline_widths(struct box *box, double percent_height)
         if (piece->type == PIECE_TEXT)
             measure_text(&ruler, piece, i + 1 == paragraph->pieces.count || piece[1].box != piece->box);
         else
-            measure_piece(&ruler, piece, box, percent_height);
+            measure_piece(&ruler, piece, paragraph, percent_height);
     }
     end_line(&ruler);
     paragraph_close(paragraph);

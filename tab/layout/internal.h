@@ -96,7 +96,7 @@ struct measurement_cache {
     struct cached_measurement {
         struct sizing sizing;
         struct measurement result;
-    } entries[MEASUREMENT_CACHE_SIZE];
+    } entries[]; /* as many as have been used */
 };
 
 struct box_rare {

@@ -152,8 +152,8 @@ static struct reach strut_of(const struct box *box)
     if (box->role == ROLE_CONTROL && box->type == BOX_BLOCK && form_control_is_text_field(box->parent->control))
         height = larger(height, metrics->line_height);
     if (box->role == ROLE_CONTROL && box->type == BOX_BLOCK && box->parent->control == FORM_CONTROL_DROP_DOWN &&
-        box->parent->style->box->appearance != CSS_NONE)
-        height = metrics->line_height;
+        (box->parent->style->box->appearance != CSS_NONE || box->style->text->line_height.kind == CSS_NORMAL))
+        height = metrics->ascent + metrics->descent;
     double ascent = metrics->ascent + floor((height - metrics->ascent - metrics->descent) / 2);
     return (struct reach){ ascent, height - ascent };
 }
@@ -359,6 +359,18 @@ static void add_atomic(struct builder *builder, const struct piece *piece, const
     builder->x += piece->width;
 }
 
+static void add_annotation(struct builder *builder, const struct piece *piece, const struct span *span)
+{
+    struct box *box = piece->box;
+    double top = span->baseline - font_metrics(box_font(span->box))->ascent - box->rect.height;
+    double overhang = snap((piece->base_width + piece->width - box->rect.width) / 2);
+    double x = builder->x + overhang - (piece->level & 1 ? 0 : piece->base_width);
+    stretch_group(builder, span->group, top, (struct reach){ 0 });
+    add_fragment(builder, FRAGMENT_ATOMIC, box, span, span->group,
+                 (struct rect){ snap(x), top, box->rect.width, box->rect.height });
+    builder->x += piece->width;
+}
+
 static void add_runs(struct builder *builder)
 {
     struct paragraph *paragraph = builder->paragraph;
@@ -375,7 +387,9 @@ static void add_runs(struct builder *builder)
     for (; builder->run < paragraph->runs.count; builder->run++) {
         struct run *run = &paragraph->runs.items[builder->run];
         enter_span(builder, run->piece.span);
-        if (run->piece.type == PIECE_ATOMIC)
+        if (piece_is_annotation(&run->piece))
+            add_annotation(builder, &run->piece, &builder->spans[run->piece.span]);
+        else if (run->piece.type == PIECE_ATOMIC)
             add_atomic(builder, &run->piece, &builder->spans[run->piece.span]);
         else if (run->piece.type < PIECE_OPEN)
             add_text(builder, run, &builder->spans[run->piece.span]);

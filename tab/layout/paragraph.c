@@ -3,6 +3,8 @@
 
 #define OBJECT_REPLACEMENT "\xef\xbf\xbc"
 
+enum { LONG_WORD = 256 };
+
 void *vector_grow(void *items, uint32_t *capacity, size_t needed, size_t item_size)
 {
     *capacity = (uint32_t)MIN(MAX(needed * 2, 16), UINT32_MAX);
@@ -115,7 +117,21 @@ double piece_word_width(const struct piece *piece)
     if (piece->spaces == piece->length)
         return 0;
     struct text_options options = piece_text_options(piece);
+    /* A word that is being cut into many lines must not be measured for each. */
+    if (piece->length > LONG_WORD)
+        return piece->width - text_width(box_font(piece->box),
+                                         str_slice(piece_text(piece), piece->length - piece->spaces, piece->length),
+                                         &options);
     return text_width(box_font(piece->box), str_slice(piece_text(piece), 0, piece->length - piece->spaces), &options);
+}
+
+double piece_leading_kerning(const struct piece *piece)
+{
+    if (!piece->follows_space || piece->type != PIECE_TEXT || !g_ascii_isupper(piece_text(piece).data[0]))
+        return 0;
+    struct str letter = str_slice(piece_text(piece), 0, 1);
+    struct font *font = box_font(piece->box);
+    return text_width(font, letter, &(struct text_options){ .after_space = true }) - text_width(font, letter, NULL);
 }
 
 double piece_tab_width(const struct piece *piece, const struct box *block, double position)
@@ -181,7 +197,7 @@ static bool can_break_between(struct cutter *cutter, const struct piece *item)
     cutter->asked_offset = item->offset;
     while (next < end && next->type >= PIECE_OPEN)
         next++;
-    if (next == end || next->type == PIECE_BREAK || next->type == PIECE_BLOCK)
+    if (next == end || next->type == PIECE_BREAK || next->type == PIECE_BLOCK || piece_is_annotation(next))
         return false;
     uint32_t span = item->type == PIECE_OPEN ? paragraph->spans.items[item->span].parent : item->span;
     bool follows_space = paragraph->text.items[item->offset - 1] == ' ';
@@ -245,6 +261,23 @@ static void cut_text(struct paragraph *paragraph, const struct piece *item, bool
     }
 }
 
+/* Text in one font is kerned across the boundaries of elements that take no room. */
+static void kern_with_previous(struct paragraph *paragraph, const struct piece *item)
+{
+    struct piece *previous = paragraph->pieces.items + paragraph->pieces.count;
+    while (previous > paragraph->pieces.items && previous[-1].type >= PIECE_OPEN && previous[-1].width == 0)
+        previous--;
+    if (previous-- == paragraph->pieces.items || previous->type != PIECE_TEXT || paragraph->has_bidi)
+        return;
+    struct font *font = box_font(item->box);
+    struct str pair = { paragraph->text.items + item->offset - 1, 2 };
+    if (font != box_font(previous->box) || !g_ascii_isprint(pair.data[0]) || !g_ascii_isprint(pair.data[1]))
+        return;
+    double kerning = text_width(font, pair, NULL) - text_width(font, str_slice(pair, 0, 1), NULL) -
+                     text_width(font, str_slice(pair, 1, 2), NULL);
+    previous->width = larger(previous->width + kerning, 0);
+}
+
 static void cut(struct paragraph *paragraph)
 {
     struct cutter cutter = { paragraph };
@@ -254,6 +287,7 @@ static void cut(struct paragraph *paragraph)
         if (item->type < PIECE_OPEN)
             cutter.previous = item;
         if (item->type == PIECE_TEXT) {
+            kern_with_previous(paragraph, item);
             cut_text(paragraph, item, can_break);
             continue;
         }

@@ -40,6 +40,7 @@ struct piece {
     uint32_t spaces;        /* how many end it */
     double width;
     float fallback_ascent, fallback_descent;
+    float base_width; /* of a ruby annotation */
     uint8_t type;
     uint8_t level; /* of bidi embedding */
     bool can_break_before;
@@ -103,9 +104,16 @@ void paragraph_close(struct paragraph *paragraph);
 void paragraphs_free(struct layout_tree *tree);
 struct str piece_text(const struct piece *piece);
 struct text_options piece_text_options(const struct piece *piece);
-double piece_word_width(const struct piece *piece); /* without the spaces that end it */
+double piece_word_width(const struct piece *piece);      /* without the spaces that end it */
+double piece_leading_kerning(const struct piece *piece); /* with the space before it, which a break undoes */
 double piece_tab_width(const struct piece *piece, const struct box *block, double position);
 struct rect bullet_rect(const struct box *bullet); /* from the start of its piece and the top of its font */
+
+/* A ruby annotation stands above the pieces before it, and takes room on the line only where it is wider. */
+static inline bool piece_is_annotation(const struct piece *piece)
+{
+    return piece->type == PIECE_ATOMIC && piece->box->style->box->display == CSS_RUBY_TEXT;
+}
 
 static inline bool piece_spaces_collapse(const struct piece *piece)
 {

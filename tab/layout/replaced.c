@@ -31,10 +31,11 @@ bool element_is_replaced(struct layout_tree *tree, struct element *element)
     case ATOM_input:
         return is_image(element) && !(element_attr(element, ATOM_alt).length && is_broken(tree, element));
     case ATOM_object:
-        return !node_first_element(&element->node) || picture_size(tree, element, &(struct natural_size){ 0 });
+        return !element->node.first_child || picture_size(tree, element, &(struct natural_size){ 0 });
+    case ATOM_embed:
+        return element_has_attr(element, ATOM_src) || element_has_attr(element, ATOM_type);
     case ATOM_audio:
     case ATOM_canvas:
-    case ATOM_embed:
     case ATOM_frame:
     case ATOM_iframe:
     case ATOM_video:

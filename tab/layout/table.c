@@ -85,7 +85,7 @@ static double rows_height(const struct table *table, unsigned first, unsigned co
     double height = count ? table->spacing.y * (count - 1) : 0;
     for (unsigned i = first; i < first + count; i++)
         height += table->rows[i].height;
-    return height;
+    return larger(height, 0);
 }
 
 /* Extra height goes to the first of these kinds of row that there is. */
@@ -161,6 +161,11 @@ static void size_rows(const struct table_layout *layout)
             grow_rows(table, section->first_row, section->row_count, snap(section->box->style->size->height.px), false);
     }
     grow_sections(table, layout->area->min_height - 2 * table->spacing.y - rows_height(table, 0, table->row_count));
+    /* A collapsed row gives up the spacing after it too. */
+    for (struct table_row *row = table->rows; row < table->rows + table->row_count; row++) {
+        if (row->box->style->text->visibility == CSS_COLLAPSE)
+            row->height = -table->spacing.y;
+    }
 }
 
 /* For a part that has no content of its own. */
@@ -185,7 +190,7 @@ static void place_row(const struct table_layout *layout, const struct table_row 
         box_layout(cell->box, &constraints);
         box_place(cell->box, row->box, layout->area, span_x(layout, cell->column, cell->column_span), 0);
     }
-    finish_part(layout, row->box, (struct rect){ 0, row->y - section_y, layout->row_width, row->height });
+    finish_part(layout, row->box, (struct rect){ 0, row->y - section_y, layout->row_width, larger(row->height, 0) });
 }
 
 /* Returns where they end, with the spacing after them. */

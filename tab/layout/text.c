@@ -29,9 +29,9 @@ double box_line_height(const struct box *box)
 {
     struct css_length height = box->style->text->line_height;
     if (height.kind == CSS_LENGTH)
-        return snap(height.px);
+        return snap(height.px + LAYOUT_UNIT / 2);
     if (height.kind == CSS_NUMBER)
-        return snap((float)snap(box->style->font->size) * height.px);
+        return snap((float)snap(box->style->font->size + LAYOUT_UNIT / 2) * height.px);
     return font_metrics(box_font(box))->line_height;
 }
 

@@ -86,10 +86,11 @@ static void on_text_changed(void *data, struct node *node, struct str old_data)
 
 static bool attribute_shapes_boxes(atom name)
 {
-    static const atom names[] = { ATOM_alt,   ATOM_cols,     ATOM_colspan, ATOM_controls,    ATOM_height,
-                                  ATOM_label, ATOM_multiple, ATOM_open,    ATOM_placeholder, ATOM_reversed,
-                                  ATOM_rows,  ATOM_rowspan,  ATOM_size,    ATOM_span,        ATOM_src,
-                                  ATOM_start, ATOM_type,     ATOM_value,   ATOM_viewBox,     ATOM_width };
+    static const atom names[] = { ATOM_alt,         ATOM_cols,     ATOM_colspan,  ATOM_contenteditable,
+                                  ATOM_height,      ATOM_label,    ATOM_multiple, ATOM_open,
+                                  ATOM_placeholder, ATOM_reversed, ATOM_rows,     ATOM_rowspan,
+                                  ATOM_size,        ATOM_span,     ATOM_src,      ATOM_start,
+                                  ATOM_type,        ATOM_value,    ATOM_viewBox,  ATOM_width };
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         if (names[i] == name)
             return true;
@@ -207,7 +208,7 @@ static void restyle(struct box *box, const struct css_style *style, bool affects
     box->tree->counters_are_stale |= old->generated != style->generated;
     if (change_reaches_children(old, style))
         box_mark_for_children(box);
-    if (affects_layout)
+    if (affects_layout || (box->type == BOX_TABLE_ROW && old->text->visibility != style->text->visibility))
         box_mark_for_layout(box);
     /* The lines of anonymous blocks go by these too. */
     if (old->box->text_overflow != style->box->text_overflow || old->box->unicode_bidi != style->box->unicode_bidi ||

@@ -146,6 +146,9 @@ class Generator
             "counter-reset:n 5",
             "list-style:inside decimal",
             "grid-column:span 2",
+            "display:grid;grid-template-columns:subgrid",
+            "display:grid;grid-template-rows:subgrid;grid-row:span 2",
+            "visibility:collapse",
         };
         std::string style;
         for (size_t count = Below(4); count--;)
@@ -155,7 +158,7 @@ class Generator
 
     std::string Class()
     {
-        return Pick({ "", "", "", "before", "after", "counted" });
+        return Pick({ "", "", "", "before", "after", "counted", "drop" });
     }
 
     std::string Markup(int depth)
@@ -163,7 +166,7 @@ class Generator
         std::string html;
         for (size_t count = Below(4); count--;) {
             std::string tag = Pick({ "div", "div", "div", "span", "span", "ol", "li", "q", "button", "fieldset",
-                                     "legend", "details", "summary" });
+                                     "legend", "ruby", "rt", "details", "summary" });
             std::string attributes = " class='" + Class() + "' style='" + Style() + "'";
             if (!depth || !Below(3))
                 html += Below(4) ? Words()
@@ -223,7 +226,8 @@ class Generator
 TEST(Layout, IncrementalLayoutEqualsLayoutFromScratch)
 {
     const char *css = ".before::before { content: 'pre ' } .after::after { content: ''; display: table; clear: both }"
-                      ".counted::before { counter-increment: n; content: counters(n, '.') }";
+                      ".counted::before { counter-increment: n; content: counters(n, '.') }"
+                      ".drop::first-letter { font-size: 2em }";
     const char *wanted = std::getenv("LAYOUT_SEEDS");
     for (unsigned seed = 1; seed <= (wanted ? std::strtoul(wanted, nullptr, 10) : 150); seed++) {
         Generator generator(seed);
