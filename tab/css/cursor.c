@@ -1,6 +1,8 @@
 /* Reading component values, and writing them back. */
 #include "tab/css/token.h"
 
+#include <math.h>
+
 bool css_take_delim(struct css_tokens *in, char delimiter)
 {
     return css_is_delim(css_peek(in), delimiter) && css_take(in);
@@ -115,8 +117,17 @@ struct str css_source(struct css_tokens in)
 
 void css_write_number(GString *out, double number)
 {
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    g_string_append(out, g_ascii_formatd(text, sizeof text, "%.6g", number == 0 ? 0 : number));
+    char text[G_ASCII_DTOSTR_BUF_SIZE], *digit = text + sizeof text;
+    if (!(fabs(number) < 1e6) || number != (int)number) {
+        g_string_append(out, g_ascii_formatd(text, sizeof text, "%.6g", number));
+        return;
+    }
+    /* Most are whole, and printf() takes ten times as long. */
+    for (int rest = abs((int)number); rest || digit == text + sizeof text; rest /= 10)
+        *--digit = (char)('0' + rest % 10);
+    if (number < 0)
+        *--digit = '-';
+    g_string_append_len(out, digit, text + sizeof text - digit);
 }
 
 void css_write_dimension(GString *out, double number, const char *unit)

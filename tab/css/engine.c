@@ -56,6 +56,7 @@ void css_engine_free(struct css_engine *engine)
     g_ptr_array_unref(engine->font_faces);
     g_hash_table_unref(engine->pending);
     g_hash_table_unref(engine->containers);
+    g_clear_pointer(&engine->positions, g_hash_table_unref);
     g_array_unref(engine->matches);
     g_string_free(engine->hints, true);
     g_free(engine);

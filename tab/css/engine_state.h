@@ -13,7 +13,7 @@ struct css_scope {
     struct css_rule_set *rules; /* as of the last update; may be NULL */
 };
 
-enum { CSS_FILTER_BITS = 12 };
+enum { CSS_FILTER_BITS = 12, CSS_SEEN_KEY_SETS = 64 };
 
 /* A counting Bloom filter of the keys of an element's ancestors, which rules out most selectors at a glance. */
 struct css_ancestors {
@@ -46,8 +46,10 @@ struct css_engine {
     GHashTable *pending; /* from an element to what invalidate.c has noted */
     uint32_t pending_count;
     struct css_key_set wanted_keys;
+    struct css_key_set seen_keys[CSS_SEEN_KEY_SETS]; /* that a styled element has ever had */
     bool restyles_everything;
     unsigned uses;          /* enum css_use, of any style so far */
+    GHashTable *positions;  /* for the matcher; may be NULL */
     GHashTable *containers; /* from an element to the size that its queries saw */
 
     struct css_shared_style **shared_styles;
@@ -58,6 +60,11 @@ struct css_engine {
     const struct element *being_styled;
     struct css_timeline *timeline; /* NULL until something is animated */
 };
+
+static inline struct css_key_set *css_seen_keys(struct css_engine *engine, uint32_t key)
+{
+    return &engine->seen_keys[(key >> 9) % CSS_SEEN_KEY_SETS];
+}
 
 /* engine.c */
 void css_engine_note_work(struct css_engine *engine);
@@ -108,6 +115,18 @@ struct css_request {
 const struct css_style *css_resolve(struct css_engine *engine, struct element *element, const struct css_style *parent,
                                     const struct css_request *request);
 struct css_context css_context_for(struct css_engine *engine, struct element *element, const struct css_style *parent);
+
+/* sharing.c */
+struct css_share_key {
+    const struct css_style *parent;
+    unsigned traits;
+    const struct css_match *matches;
+    size_t count;
+};
+
+const struct css_style *css_find_shared_style(struct css_engine *engine,
+                                              const struct css_share_key *key); /* borrowed */
+void css_share_style(struct css_engine *engine, const struct css_share_key *key, const struct css_style *style);
 struct css_block *css_shared_block(struct css_engine *engine, struct str text,
                                    bool allows_quirks); /* a new reference */
 void css_forget_shared_styles(struct css_engine *engine);

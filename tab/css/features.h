@@ -17,14 +17,19 @@ struct css_key_set {
     uint64_t words[8];
 };
 
+static inline uint64_t css_key_bits(uint32_t key)
+{
+    return (uint64_t)1 << (key & 63) | (uint64_t)1 << (key >> 18 & 63) | (uint64_t)1 << (key >> 24 & 63);
+}
+
 static inline void css_key_set_add(struct css_key_set *set, uint32_t key)
 {
-    set->words[key >> 6 & 7] |= (uint64_t)1 << (key & 63);
+    set->words[key >> 6 & 7] |= css_key_bits(key);
 }
 
 static inline bool css_key_set_has(const struct css_key_set *set, uint32_t key)
 {
-    return set->words[key >> 6 & 7] >> (key & 63) & 1;
+    return (set->words[key >> 6 & 7] & css_key_bits(key)) == css_key_bits(key);
 }
 
 enum { CSS_ALL_SIBLINGS = UINT8_MAX };

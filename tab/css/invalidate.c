@@ -79,6 +79,12 @@ static void apply_key(struct css_engine *engine, struct element *element, uint32
     apply_feature(engine, element, css_features_find(css_user_agent_features(), key));
 }
 
+static void apply_own_key(struct css_engine *engine, struct element *element, uint32_t key)
+{
+    css_key_set_add(css_seen_keys(engine, key), key);
+    apply_key(engine, element, key);
+}
+
 static void apply_guarded(struct css_engine *engine, struct element *element, uint32_t key)
 {
     apply_key(engine, element, css_guarded_key(key, 0));
@@ -156,10 +162,14 @@ static void text_changed(struct css_engine *engine, struct element *parent, bool
 static void on_children_changed(void *data, const struct child_change *change)
 {
     struct css_engine *engine = data;
+    bool has_elements =
+        has_element(change->added, change->added_count) || has_element(change->removed, change->removed_count);
+    if (has_elements)
+        css_positions_changed(engine->positions, change);
     if (!is_watched(engine, change->parent))
         return;
     text_changed(engine, as_element(change->parent), !as_element(change->previous) && !as_element(change->next));
-    if (has_element(change->added, change->added_count) || has_element(change->removed, change->removed_count))
+    if (has_elements)
         siblings_changed(engine, change);
 }
 
@@ -206,6 +216,10 @@ static void on_disconnected(void *data, struct element *element)
     struct css_engine *engine = data;
     struct shadow_root *root = node_shadow_root(&element->node);
     css_drop_style(engine, element);
+    if (engine->positions) {
+        g_hash_table_remove(engine->positions, element);
+        g_hash_table_remove(engine->positions, root);
+    }
     element->node.style_flags = 0;
     if (root)
         css_scope_drop(engine, root);
@@ -227,7 +241,7 @@ static void classes_changed(struct css_engine *engine, struct element *element, 
     }
     for (size_t i = 0; i < element->class_count; i++) {
         if (i >= MAX_COMPARED_CLASSES || !(kept >> i & 1))
-            apply_key(engine, element, css_key(CSS_KEY_CLASS, element->classes[i].hash));
+            apply_own_key(engine, element, css_key(CSS_KEY_CLASS, element->classes[i].hash));
     }
 }
 
@@ -236,7 +250,7 @@ void css_invalidate_attribute(struct css_engine *engine, struct element *element
     if (!is_watched(engine, &element->node))
         return;
     const struct css_style *style = element->style;
-    apply_key(engine, element, css_name_key(CSS_KEY_ATTRIBUTE, name, element));
+    apply_own_key(engine, element, css_name_key(CSS_KEY_ATTRIBUTE, name, element));
     if (style && (name == ATOM_style || style->flags & CSS_USES_ATTRIBUTES ||
                   (name == ATOM_type && element->name == ATOM_input)))
         css_invalidate(engine, element, CSS_EFFECT_SELF);
@@ -268,7 +282,7 @@ static void on_attribute_changed(void *data, const struct attribute_change *chan
         classes_changed(engine, element, change->old_value);
     } else if (change->name == ATOM_id) {
         apply_key(engine, element, css_key(CSS_KEY_ID, dom_name_hash(change->old_value)));
-        apply_key(engine, element, css_key(CSS_KEY_ID, element->id_hash));
+        apply_own_key(engine, element, css_key(CSS_KEY_ID, element->id_hash));
     } else if ((change->name == ATOM_lang || change->name == ATOM_dir) &&
                css_features_find(engine->features, unguarded(CSS_LANGUAGE_OR_DIRECTION))) {
         apply_structure(engine, element, CSS_LANGUAGE_OR_DIRECTION);

@@ -34,6 +34,7 @@ sources += \
 	tab/css/motion/timeline.c \
 	tab/css/pool.c \
 	tab/css/pool.h \
+	tab/css/position.c \
 	tab/css/property.c \
 	tab/css/property.h \
 	tab/css/resolve.c \
@@ -48,6 +49,7 @@ sources += \
 	tab/css/selector_match.c \
 	tab/css/selector_parse.c \
 	tab/css/selector_tree.h \
+	tab/css/sharing.c \
 	tab/css/sheet.c \
 	tab/css/sheet.h \
 	tab/css/sheet_write.c \

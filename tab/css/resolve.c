@@ -1,24 +1,9 @@
-/* Finds the rules that match an element, and the style that they give. Elements that match the same rules under the
- * same parent style share one, so the cascade runs once for a whole list of rows. */
+/* Finds the rules that match an element, and the style that they give. */
 #include "tab/css/condition.h"
 #include "tab/css/engine_state.h"
 #include "tab/css/inline_style.h"
 
-enum { SHARED_STYLES = 2048, SHARED_BLOCKS = 256, FEW_MATCHES = 24 };
-
-struct css_shared_style {
-    uint64_t hash;
-    const struct css_style *parent, *style;
-    unsigned traits;
-    size_t count;
-    struct css_match matches[];
-};
-
-struct css_shared_block {
-    char *text;
-    size_t length;
-    struct css_block *block;
-};
+enum { FEW_MATCHES = 24 };
 
 struct search {
     struct css_engine *engine;
@@ -36,30 +21,6 @@ struct css_context css_context_for(struct css_engine *engine, struct element *el
         &engine->media, NULL,  parent ? parent : css_style_initial(), root && root != element ? root->style : NULL,
         element,        engine
     };
-}
-
-struct css_block *css_shared_block(struct css_engine *engine, struct str text, bool allows_quirks)
-{
-    if (!engine->shared_blocks)
-        engine->shared_blocks = g_new0(struct css_shared_block, SHARED_BLOCKS);
-    struct css_shared_block *slot = &engine->shared_blocks[str_hash(text) % SHARED_BLOCKS];
-    struct css_origin origin = { document_base_url(engine->document), allows_quirks };
-    if (!slot->block || slot->block->origin.allows_quirks != allows_quirks ||
-        slot->block->origin.base_url != origin.base_url || !str_equal(text, (struct str){ slot->text, slot->length })) {
-        g_free(slot->text);
-        css_block_unref(slot->block);
-        *slot = (struct css_shared_block){ str_dup(text), text.length, css_block_new(text, origin) };
-    }
-    return css_block_ref(slot->block);
-}
-
-void css_forget_shared_blocks(struct css_engine *engine)
-{
-    for (size_t i = 0; engine->shared_blocks && i < SHARED_BLOCKS; i++) {
-        g_free(engine->shared_blocks[i].text);
-        css_block_unref(engine->shared_blocks[i].block);
-    }
-    g_clear_pointer(&engine->shared_blocks, g_free);
 }
 
 static bool may_have_ancestors(const struct css_ancestors *ancestors, const struct css_selector *selector)
@@ -115,6 +76,8 @@ static void match_set(struct search *search, const struct css_rule_set *set, con
     match_entries(search, set, css_other_entries(set, reach), 0);
     for (size_t i = 0; reach == CSS_REACH_TREE && i < css_element_key_count(search->element); i++) {
         uint32_t key = css_element_key(search->element, i);
+        if (key && set == css_user_agent_rules())
+            css_key_set_add(css_seen_keys(search->engine, key), key);
         if (key)
             match_entries(search, set, css_keyed_entries(set, key), key);
     }
@@ -241,86 +204,19 @@ static struct css_style *compute(const struct search *search, const struct css_m
     return style;
 }
 
-static void free_shared_style(struct css_shared_style *shared)
-{
-    if (!shared)
-        return;
-    for (size_t i = 0; i < shared->count; i++)
-        css_block_unref(shared->matches[i].block);
-    css_style_unref(shared->parent);
-    css_style_unref(shared->style);
-    g_free(shared);
-}
-
-void css_forget_shared_styles(struct css_engine *engine)
-{
-    for (size_t i = 0; engine->shared_styles && i < SHARED_STYLES; i++)
-        free_shared_style(engine->shared_styles[i]);
-    g_clear_pointer(&engine->shared_styles, g_free);
-}
-
-static uint64_t hash_matches(const struct css_style *parent, const struct css_match *matches, size_t count,
-                             unsigned traits)
-{
-    uint64_t hash = (uintptr_t)parent + traits;
-    for (size_t i = 0; i <= count; i++)
-        hash = (hash ^ hash >> 29 ^ (i < count ? (uintptr_t)matches[i].block : 0)) * 0x9E3779B97F4A7C15U;
-    return hash;
-}
-
-static bool is_for(const struct css_shared_style *shared, const struct css_shared_style *wanted,
-                   const struct css_match *matches)
-{
-    if (!shared || shared->hash != wanted->hash || shared->parent != wanted->parent ||
-        shared->traits != wanted->traits || shared->count != wanted->count)
-        return false;
-    for (size_t i = 0; i < shared->count; i++) {
-        const struct css_match *a = &shared->matches[i], *b = &matches[i];
-        if (a->block != b->block || a->layer != b->layer || a->tier != b->tier || a->pseudo != b->pseudo)
-            return false;
-    }
-    return true;
-}
-
-static struct css_shared_style *new_shared_style(const struct css_shared_style *wanted, const struct css_match *matches,
-                                                 const struct css_style *style)
-{
-    struct css_shared_style *shared = g_malloc(sizeof *shared + wanted->count * sizeof *matches);
-    *shared = *wanted;
-    css_style_ref(shared->parent);
-    shared->style = css_style_ref(style);
-    for (size_t i = 0; i < shared->count; i++) {
-        shared->matches[i] = matches[i];
-        css_block_ref(matches[i].block);
-    }
-    return shared;
-}
-
-/* The table keeps two styles for each hash, the most recently used first. */
+/* The caller owns the reference. */
 static const struct css_style *share_or_compute(const struct search *search, const struct css_match *matches,
                                                 size_t count, unsigned traits)
 {
-    struct css_engine *engine = search->engine;
     if (search->request->pseudo)
         return compute(search, matches, count, traits);
-    if (!engine->shared_styles)
-        engine->shared_styles = g_new0(struct css_shared_style *, SHARED_STYLES);
-    const struct css_shared_style wanted = { hash_matches(search->parent, matches, count, traits), search->parent, NULL,
-                                             traits, count };
-    struct css_shared_style **pair = &engine->shared_styles[(wanted.hash >> 32) % (SHARED_STYLES / 2) * 2],
-                            *found = pair[1];
-    if (is_for(pair[0], &wanted, matches))
-        return css_style_ref(pair[0]->style);
-    const struct css_style *style = is_for(found, &wanted, matches) ? css_style_ref(found->style) : NULL;
-    if (!style) {
-        style = compute(search, matches, count, traits);
-        if (style->flags & (CSS_USES_ATTRIBUTES | CSS_USES_CONTAINER))
-            return style;
-        free_shared_style(found);
-        found = new_shared_style(&wanted, matches, style);
-    }
-    pair[1] = pair[0];
-    pair[0] = found;
+    const struct css_share_key key = { search->parent ? search->parent : css_style_initial(), traits, matches, count };
+    const struct css_style *style = css_find_shared_style(search->engine, &key);
+    if (style)
+        return css_style_ref(style);
+    style = compute(search, matches, count, traits);
+    if (!(style->flags & (CSS_USES_ATTRIBUTES | CSS_USES_CONTAINER)))
+        css_share_style(search->engine, &key, style);
     return style;
 }
 

@@ -13,10 +13,19 @@ struct level {
     bool forces;             /* every descendant is styled, whatever changes */
 };
 
+/* Rows that shared a style mostly change to the same new one. Both styles are counted. */
+struct comparison {
+    const struct css_style *before, *after;
+    struct css_difference difference;
+};
+
+enum { COMPARISONS = 64 };
+
 struct pass {
     struct css_engine *engine;
     struct css_matcher matcher;
     struct css_ancestors ancestors;
+    struct comparison comparisons[COMPARISONS];
     GArray *keys;
     struct level path[MAX_STYLED_DEPTH];
     size_t depth, styled;
@@ -101,6 +110,24 @@ static bool affects_descendants(struct css_engine *engine, const struct element 
            (engine->uses & CSS_USES_CONTAINER && !css_variables_equal(old->variables, style->variables));
 }
 
+static void forget(struct comparison *comparison)
+{
+    css_style_unref(comparison->before);
+    css_style_unref(comparison->after);
+}
+
+static struct css_difference compare(struct pass *pass, const struct css_style *before, const struct css_style *after)
+{
+    if (!before || before == after)
+        return css_style_compare(before, after);
+    struct comparison *known = &pass->comparisons[((uintptr_t)before * 0x9E3779B97F4A7C15U >> 32) % COMPARISONS];
+    if (known->before != before || known->after != after) {
+        forget(known);
+        *known = (struct comparison){ css_style_ref(before), css_style_ref(after), css_style_compare(before, after) };
+    }
+    return known->difference;
+}
+
 static void restyle_element(struct pass *pass, struct element *element, bool is_forced)
 {
     struct css_engine *engine = pass->engine;
@@ -111,7 +138,7 @@ static void restyle_element(struct pass *pass, struct element *element, bool is_
     const struct css_request request = { &pass->matcher, &pass->ancestors };
     const struct css_style *style =
         css_animate(engine, element, inherited, css_resolve(engine, element, inherited, &request), &request);
-    struct css_difference difference = css_style_compare(old, style);
+    struct css_difference difference = compare(pass, old, style);
     bool forces = is_forced || node->style_flags & CSS_NODE_SUBTREE_DIRTY;
     if (difference.exists)
         forces |= affects_descendants(engine, element, old, style);
@@ -206,8 +233,9 @@ size_t css_restyle(struct css_engine *engine, GPtrArray *dirty)
     g_autoptr(GArray) keys = g_array_sized_new(false, false, sizeof(uint32_t), 64);
     g_autofree struct pass *pass = g_new(struct pass, 1);
     pass->engine = engine;
-    pass->matcher = (struct css_matcher){ .leaves_flags = true };
+    pass->matcher = (struct css_matcher){ .leaves_flags = true, .positions = &engine->positions };
     pass->ancestors = (struct css_ancestors){ 0 };
+    memset(pass->comparisons, 0, sizeof pass->comparisons);
     pass->keys = keys;
     pass->depth = pass->styled = 0;
     for (size_t i = 0; i < roots->len; i++) {
@@ -217,5 +245,7 @@ size_t css_restyle(struct css_engine *engine, GPtrArray *dirty)
         root.element->node.style_flags &= ~(CSS_NODE_DIRTY | CSS_NODE_SUBTREE_DIRTY);
     }
     css_matcher_fini(&pass->matcher);
+    for (size_t i = 0; i < COMPARISONS; i++)
+        forget(&pass->comparisons[i]);
     return pass->styled;
 }

@@ -102,6 +102,9 @@ static unsigned want_subjects(struct css_engine *engine, const struct css_rule_s
         const struct css_selectors *selectors = css_rule_at(set, i)->selectors;
         for (const struct css_selector *selector = selectors->items; selector < selectors->items + selectors->count;
              selector++) {
+            /* Scripts mostly add a rule before the first element that it is for. */
+            if (selector->key && !css_key_set_has(css_seen_keys(engine, selector->key), selector->key))
+                continue;
             css_key_set_add(&engine->wanted_keys, selector->key);
             effects |= selector->key && selector->reach == CSS_REACH_TREE
                            ? CSS_EFFECT_KEYED_SELF | CSS_EFFECT_KEYED_DESCENDANTS

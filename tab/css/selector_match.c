@@ -7,7 +7,8 @@
 /* How far a failure reaches: this keeps backtracking over combinators linear. */
 enum outcome { MATCHED, FAILED_HERE, FAILED_FOR_SIBLINGS, FAILED_FOR_ALL };
 
-enum { LONG_WALK = 32, LONG_WALKS_BEFORE_INDEXING = 3 };
+/* A shorter search for a :has() costs less than remembering its answer. */
+enum { LONG_SEARCH = 16 };
 
 static enum outcome match_from(struct css_matcher *matcher, const struct css_simple *simple, struct element *element);
 
@@ -29,29 +30,20 @@ static void leave_flag(const struct css_matcher *matcher, struct node *node, enu
         node->style_flags |= flag;
 }
 
-/* The answers to one question, by element. */
-static GHashTable *memo_table(struct css_matcher *matcher, const void *question, bool create)
+GHashTable *css_answers_to(struct css_matcher *matcher, const struct css_simple *question)
 {
-    GHashTable *table = matcher->memo ? g_hash_table_lookup(matcher->memo, question) : NULL;
-    if (table || !create)
-        return table;
-    if (!matcher->memo)
-        matcher->memo = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
-    table = g_hash_table_new(NULL, NULL);
-    g_hash_table_insert(matcher->memo, (void *)question, table);
+    if (!matcher->answers)
+        matcher->answers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+    GHashTable *table = g_hash_table_lookup(matcher->answers, question);
+    if (!table)
+        g_hash_table_insert(matcher->answers, (void *)question, table = g_hash_table_new(NULL, NULL));
     return table;
-}
-
-static int recall(struct css_matcher *matcher, const void *question, const struct element *element)
-{
-    GHashTable *table = memo_table(matcher, question, false);
-    return table ? GPOINTER_TO_INT(g_hash_table_lookup(table, element)) : 0;
 }
 
 void css_matcher_fini(struct css_matcher *matcher)
 {
-    g_clear_pointer(&matcher->memo, g_hash_table_unref);
-    matcher->long_walks = 0;
+    g_clear_pointer(&matcher->answers, g_hash_table_unref);
+    g_clear_pointer(&matcher->own_positions, g_hash_table_unref);
 }
 
 static bool text_equal(struct str a, struct str b, bool folds)
@@ -210,65 +202,22 @@ bool css_element_is_rtl(const struct element *element)
     return false;
 }
 
-static struct element *step_sibling(const struct element *element, bool forwards)
-{
-    return forwards ? node_next_element(&element->node) : node_previous_element(&element->node);
-}
-
-static bool counts_for_nth(struct css_matcher *matcher, const struct css_simple *nth, const struct element *subject,
-                           struct element *sibling)
-{
-    if (nth->operation & CSS_NTH_OF_TYPE)
-        return element_is(sibling, subject->ns, subject->name);
-    return !nth->arguments || css_selectors_match(matcher, nth->arguments, sibling);
-}
-
-static void remember_positions(struct css_matcher *matcher, const struct css_simple *nth, const void *question,
-                               const struct element *subject, bool from_end)
-{
-    GHashTable *table = memo_table(matcher, question, true);
-    const struct node *parent = subject->node.parent;
-    int position = 0;
-    for (struct element *sibling = from_end ? node_last_element(parent) : node_first_element(parent); sibling;
-         sibling = step_sibling(sibling, !from_end)) {
-        if (counts_for_nth(matcher, nth, subject, sibling))
-            g_hash_table_insert(table, sibling, GINT_TO_POINTER(++position));
-    }
-}
-
-/* Counts from 1, and may stop once it is past `enough`. Long lists are indexed, so that a pass over them is linear. */
-static int position_of(struct css_matcher *matcher, const struct css_simple *nth, struct element *element,
-                       bool from_end, int enough)
-{
-    const void *question =
-        nth->arguments ? (const void *)nth : GINT_TO_POINTER(1 + from_end + (nth->operation & CSS_NTH_OF_TYPE));
-    int position = recall(matcher, question, element);
-    if (position)
-        return position;
-    position = 1;
-    int steps = 0;
-    for (struct element *sibling = element; position <= enough && (sibling = step_sibling(sibling, from_end)); steps++)
-        position += counts_for_nth(matcher, nth, element, sibling);
-    if (steps > LONG_WALK && ++matcher->long_walks >= LONG_WALKS_BEFORE_INDEXING)
-        remember_positions(matcher, nth, question, element, from_end);
-    return position;
-}
-
 static bool nth_matches_from(struct css_matcher *matcher, const struct css_simple *nth, struct element *element,
                              bool from_end)
 {
     if (!nth->step && nth->offset == 1 && !nth->arguments && !(nth->operation & CSS_NTH_OF_TYPE)) {
         leave_flag(matcher, &element->node, from_end ? CSS_NODE_ASKED_NEXT : CSS_NODE_ASKED_PREVIOUS);
-        return !step_sibling(element, from_end);
+        return !css_step_sibling(element, from_end);
     }
     leave_flag(matcher, element->node.parent, from_end ? CSS_NODE_CHILDREN_LOOK_AHEAD : CSS_NODE_CHILDREN_LOOK_BACK);
-    int distance = position_of(matcher, nth, element, from_end, nth->step > 0 ? INT_MAX : nth->offset) - nth->offset;
+    int distance =
+        css_position_of(matcher, nth, element, from_end, nth->step > 0 ? INT_MAX : nth->offset) - nth->offset;
     return nth->step ? distance % nth->step == 0 && distance / nth->step >= 0 : distance == 0;
 }
 
 static bool nth_matches(struct css_matcher *matcher, const struct css_simple *nth, struct element *element)
 {
-    return counts_for_nth(matcher, nth, element, element) &&
+    return css_counts_for_nth(matcher, nth, element, element) &&
            (!(nth->operation & CSS_NTH_FROM_START) || nth_matches_from(matcher, nth, element, false)) &&
            (!(nth->operation & CSS_NTH_FROM_END) || nth_matches_from(matcher, nth, element, true));
 }
@@ -309,7 +258,7 @@ static bool search_relative(struct css_matcher *matcher, const struct css_select
     if (!range.siblings)
         return search_below(matcher, selector, anchor, range.levels);
     leave_flag(matcher, anchor->node.parent, CSS_NODE_CHILDREN_LOOK_AHEAD);
-    for (struct element *sibling = anchor; range.siblings-- && (sibling = step_sibling(sibling, true));) {
+    for (struct element *sibling = anchor; range.siblings-- && (sibling = css_step_sibling(sibling, true));) {
         if (search_below(matcher, selector, sibling, range.levels))
             return true;
     }
@@ -320,16 +269,19 @@ static bool has_matches(struct css_matcher *matcher, const struct css_simple *ha
 {
     enum { UNKNOWN, NO, YES };
     leave_flag(matcher, &element->node, CSS_NODE_ASKED_HAS);
-    int answer = recall(matcher, has, element);
+    GHashTable *known = matcher->answers ? g_hash_table_lookup(matcher->answers, has) : NULL;
+    int answer = known ? GPOINTER_TO_INT(g_hash_table_lookup(known, element)) : UNKNOWN;
     if (answer != UNKNOWN)
         return answer == YES;
     const struct element *outer_anchor = matcher->anchor;
+    size_t first_try = matcher->tries;
     matcher->anchor = element;
     answer = NO;
     for (size_t i = 0; answer == NO && i < has->arguments->count; i++)
         answer = search_relative(matcher, &has->arguments->items[i], element) ? YES : NO;
     matcher->anchor = outer_anchor;
-    g_hash_table_insert(memo_table(matcher, has, true), element, GINT_TO_POINTER(answer));
+    if (matcher->tries - first_try >= LONG_SEARCH)
+        g_hash_table_insert(css_answers_to(matcher, has), element, GINT_TO_POINTER(answer));
     return answer == YES;
 }
 
@@ -482,7 +434,7 @@ static enum outcome match_siblings(struct css_matcher *matcher, const struct css
         leave_flag(matcher, &element->node, CSS_NODE_ASKED_PREVIOUS);
     else
         leave_flag(matcher, element->node.parent, CSS_NODE_CHILDREN_LOOK_BACK);
-    while ((element = step_sibling(element, false))) {
+    while ((element = css_step_sibling(element, false))) {
         enum outcome outcome = match_from(matcher, simple, element);
         if (only_previous || outcome != FAILED_HERE)
             return outcome;
@@ -523,6 +475,7 @@ static enum outcome match_from(struct css_matcher *matcher, const struct css_sim
 
 bool css_selector_matches(struct css_matcher *matcher, const struct css_selector *selector, struct element *element)
 {
+    matcher->tries++;
     return match_from(matcher, selector->simples, element) == MATCHED;
 }
 

@@ -518,6 +518,12 @@ static bool implies_nesting(struct css_tokens in)
     return true;
 }
 
+static bool limit_to_scope(struct draft *draft)
+{
+    const struct css_selectors *beyond = draft->flags & LIST_TOP ? draft->parser->options->beyond_scope : NULL;
+    return !beyond || set_arguments(draft, add_simple(draft, CSS_SIMPLE_NOT, 0), beyond, false);
+}
+
 static bool parse_complex(struct draft *draft, struct css_tokens in)
 {
     if (draft->flags & LIST_RELATIVE) {
@@ -530,7 +536,7 @@ static bool parse_complex(struct draft *draft, struct css_tokens in)
     }
     while (parse_compound(draft, &in)) {
         if (css_at_end(&in))
-            return draft->height + draft->inner_height <= MAX_HEIGHT;
+            return limit_to_scope(draft) && draft->height + draft->inner_height <= MAX_HEIGHT;
         if (is_past_pseudo_element(draft) || draft->flags & LIST_COMPOUND)
             return false;
         take_combinator(draft, &in);
@@ -623,7 +629,7 @@ static void find_keys(struct css_selector *selector)
 static bool add_selector(struct parser *parser, struct css_selectors *list, struct css_tokens in, unsigned flags)
 {
     /* Each token makes at most one simple selector, besides the implied ones and the names in ::part(). */
-    size_t room = 2 * (size_t)(in.end - in.next) + 2;
+    size_t room = 2 * (size_t)(in.end - in.next) + 3;
     struct css_simple few[24];
     g_autofree struct css_simple *many = room > G_N_ELEMENTS(few) ? g_new(struct css_simple, room) : NULL;
     struct draft draft = { parser, flags, many ? many : few, .combinator = CSS_SELECTOR_END };
@@ -659,6 +665,7 @@ struct css_selectors *css_selectors_parse(struct str text, const struct css_sele
     if (list) {
         list->text = css_strdup(&parser.pool, text);
         css_pool_keep(&parser.pool, options->parent);
+        css_pool_keep(&parser.pool, options->beyond_scope);
     }
     css_pool_release(&parser.pool);
     return list;

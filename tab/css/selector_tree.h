@@ -94,10 +94,11 @@ struct css_selectors {
 };
 
 struct css_selector_options {
-    const struct css_selectors *parent; /* what & means in a nested rule */
-    GHashTable *namespaces;             /* from a prefix, or "", to an atom; may be NULL */
-    bool is_scoped;                     /* `parent` is the root of an @scope, which adds no specificity */
-    bool is_strict;                     /* for @supports: :is() forgives nothing */
+    const struct css_selectors *parent;       /* what & means in a nested rule */
+    const struct css_selectors *beyond_scope; /* what the subject must not match; may be NULL */
+    GHashTable *namespaces;                   /* from a prefix, or "", to an atom; may be NULL */
+    bool is_scoped;                           /* `parent` is the root of an @scope, which adds no specificity */
+    bool is_strict;                           /* for @supports: :is() forgives nothing */
 };
 
 struct css_selectors *css_selectors_parse(struct str text, const struct css_selector_options *options); /* or NULL */
@@ -150,15 +151,37 @@ struct css_matcher {
     const struct node *scope;   /* for :scope; NULL means the root element */
     const struct element *host; /* of the shadow tree that the selector belongs to */
     bool leaves_flags;
+    GHashTable **positions; /* to keep them beyond this matcher: see css_positions_changed() */
 
     const struct element *anchor;
-    GHashTable *memo; /* positions among siblings, and the answers of :has() */
-    unsigned long_walks;
+    GHashTable *answers, *own_positions;
+    size_t tries;
 };
 
 void css_matcher_fini(struct css_matcher *matcher);
 bool css_selector_matches(struct css_matcher *matcher, const struct css_selector *selector, struct element *element);
 bool css_selectors_match(struct css_matcher *matcher, const struct css_selectors *selectors, struct element *element);
+
+GHashTable *css_answers_to(struct css_matcher *matcher, const struct css_simple *question); /* by element */
+
+static inline struct element *css_step_sibling(const struct element *element, bool forwards)
+{
+    return forwards ? node_next_element(&element->node) : node_previous_element(&element->node);
+}
+
+static inline bool css_counts_for_nth(struct css_matcher *matcher, const struct css_simple *nth,
+                                      const struct element *subject, struct element *sibling)
+{
+    if (nth->operation & CSS_NTH_OF_TYPE)
+        return element_is(sibling, subject->ns, subject->name);
+    return !nth->arguments || css_selectors_match(matcher, nth->arguments, sibling);
+}
+
+/* Counts from 1, and may stop once it is past `enough`. */
+int css_position_of(struct css_matcher *matcher, const struct css_simple *nth, struct element *element, bool from_end,
+                    int enough);
+/* `positions` is a table by parent. Whoever keeps it calls this, and removes the parents that leave. */
+void css_positions_changed(GHashTable *positions, const struct child_change *change);
 
 /* https://html.spec.whatwg.org/multipage/dom.html#the-directionality */
 bool css_element_is_rtl(const struct element *element);

@@ -59,6 +59,7 @@ void css_rule_unref(struct css_rule *rule)
     }
     css_block_unref(rule->block);
     css_unref(rule->selectors);
+    css_unref(rule->beyond_scope);
     g_free(rule->prelude);
     g_free(rule->descriptors);
     g_free(rule);
@@ -88,7 +89,9 @@ struct css_selectors *css_rule_nesting(const struct css_rule *rule)
 static struct css_selectors *parse_selectors(const struct css_sheet *sheet, const struct css_rule *parent,
                                              struct str text)
 {
-    struct css_selector_options options = { css_rule_nesting(parent), sheet ? sheet->namespaces : NULL };
+    struct css_selector_options options = { css_rule_nesting(parent), .namespaces = sheet ? sheet->namespaces : NULL };
+    for (const struct css_rule *outer = parent; outer && !options.beyond_scope; outer = outer->parent)
+        options.beyond_scope = outer->beyond_scope;
     while (parent && !parent->selectors)
         parent = parent->parent;
     options.is_scoped = parent && parent->type == CSS_RULE_SCOPE;
@@ -227,14 +230,18 @@ static bool parse_keyframes_name(struct css_rule *rule, struct css_tokens in)
     return true;
 }
 
-/* Missing: a scope without a root, its lower limit, and proximity in the cascade. */
+/* Missing: a scope without a root, a root that lies below a limit, and proximity in the cascade. */
 static bool parse_scope(struct css_rule *rule, struct css_tokens in)
 {
     const struct css_token *root = css_take_type(&in, CSS_TOKEN_PARENS);
-    if (!root || !css_at_end(&in))
+    if (!root || !(rule->selectors = parse_selectors(rule->sheet, rule->parent, css_source(css_inside(root)))))
         return false;
-    rule->selectors = parse_selectors(rule->sheet, rule->parent, css_source(css_inside(root)));
-    return rule->selectors;
+    if (css_take_ident(&in, "to") && css_peek(&in)->type == CSS_TOKEN_PARENS) {
+        struct str limits = css_take(&in)->source;
+        g_autofree char *text = g_strdup_printf(":is%.*s, :is%.*s *", STR_ARG(limits), STR_ARG(limits));
+        rule->beyond_scope = parse_selectors(rule->sheet, rule, str_from(text));
+    }
+    return css_at_end(&in);
 }
 
 static bool parse_prelude(struct css_rule *rule, struct css_tokens in, bool has_block)

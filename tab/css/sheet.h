@@ -40,9 +40,10 @@ struct css_rule {
     enum css_rule_type type;
     struct css_rule *parent; /* these two are not counted, and are cleared when the rule is cut off */
     struct css_sheet *sheet;
-    char *prelude;                   /* of an at-rule or a keyframe; the name, for @keyframes */
-    char *descriptors;               /* the body of @font-face and its kin */
-    struct css_selectors *selectors; /* of a style rule; for @scope, what & means inside */
+    char *prelude;                      /* of an at-rule or a keyframe; the name, for @keyframes */
+    char *descriptors;                  /* the body of @font-face and its kin */
+    struct css_selectors *selectors;    /* of a style rule; for @scope, what & means inside */
+    struct css_selectors *beyond_scope; /* the limits of an @scope, and all below them */
     struct css_block *block;
     GPtrArray *children; /* NULL for a rule without braces, and for most style rules */
     struct css_import *import;

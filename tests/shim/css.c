@@ -125,7 +125,8 @@ static void write_selector(struct editor *editor, GString *out, int depth)
         g_string_append(out, PICK(editor, "*", "*", "div", "p", ".a", ".b", ".c", "#x"));
         g_string_append(out, PICK(editor, "", "", "", "", "", ".a", "[title]", "[title=a]", ":hover", ":first-child",
                                   ":last-child", ":only-child", ":nth-child(2n)", ":nth-last-child(2)",
-                                  ":first-of-type", ":last-of-type", ":empty", ":lang(a)"));
+                                  ":nth-last-child(3n)", ":nth-of-type(3n)", ":first-of-type", ":last-of-type",
+                                  ":empty", ":lang(a)"));
         if (depth && !roll(editor, 3)) {
             g_string_append(out,
                             PICK(editor, ":is(", ":not(", ":has(", ":has(>", ":has(+", ":has(~", ":nth-child(2 of "));
@@ -243,6 +244,9 @@ int shim_css_random_edits(unsigned seed, int steps)
                              css_sheet_new(STR(""), (struct css_origin){ 0 }) };
     for (int i = 0; i < 16; i++)
         edit_sheet(&editor, i % 3 ? editor.page->sheet : editor.shadow_sheet);
+    /* Long lists are indexed. */
+    for (int i = 0; seed % 4 == 0 && i < 45; i++)
+        append(&document_body(editor.page->document)->node, PICK(&editor, "div", "div", "p"), NULL);
     int failed = 0;
     for (int step = 1; step <= steps && !failed; step++) {
         for (int left = roll(&editor, 3); left >= 0; left--)

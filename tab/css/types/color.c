@@ -296,7 +296,9 @@ void css_write_color(const struct css_writer *writer, struct css_color color)
         g_string_append(writer->out, "currentcolor");
         return;
     }
-    g_string_append_printf(writer->out, "%s(%d, %d, %d", color.a == 255 ? "rgb" : "rgba", color.r, color.g, color.b);
+    css_write_dimension(g_string_append(writer->out, color.a == 255 ? "rgb(" : "rgba("), color.r, ", ");
+    css_write_dimension(writer->out, color.g, ", ");
+    css_write_number(writer->out, color.b);
     if (color.a != 255) {
         double rounded = round(color.a / 2.55) / 100;
         g_string_append(writer->out, ", ");
