@@ -277,6 +277,8 @@ static void on_moved(void *data, struct element *element)
         radio_regroup(control_of(element));
     if (element->name == ATOM_option)
         select_take_option(element);
+    if (element->name == ATOM_form)
+        form_refresh_remote_controls(element);
     control_refresh(element);
 }
 
@@ -347,12 +349,15 @@ static void on_attribute_changed(void *data, const struct attribute_change *chan
 {
     struct element *element = change->element;
     atom name = change->name;
+    if (name == ATOM_id && element_is_html(element, ATOM_form) && node_is_connected(&element->node))
+        form_refresh_remote_controls(element);
     if ((name == ATOM_name || (name == ATOM_id && element_is_listed(element))) && may_be_listed(element))
         form_index_names(control_of(element));
+    if (name == ATOM_form && may_be_listed(element))
+        form_note_remote_control(element);
     if (change->ns || name == ATOM_class || name == ATOM_style || name == ATOM_id || !has_control_states(element))
         return;
-    if (name == ATOM_form && element_is_listed(element))
-        form_note_remote_control(element);
+
     if (element->name == ATOM_input)
         input_attribute_changed(element, name);
     else if (element->name == ATOM_select || element->name == ATOM_option || element->name == ATOM_optgroup)

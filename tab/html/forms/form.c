@@ -4,8 +4,8 @@
 struct forms_registry {
     struct document *document;
     GHashTable *radio_groups;
-    GHashTable *name_counts;  /* by dom_name_hash() */
-    bool has_remote_controls; /* that may be outside their form */
+    GHashTable *name_counts;     /* by dom_name_hash() */
+    GHashTable *remote_controls; /* those that may be outside their form */
 };
 
 struct radio_group {
@@ -57,7 +57,8 @@ struct element *form_owner(const struct element *element)
 GPtrArray *form_listed_elements(const struct element *form)
 {
     const struct forms_registry *registry = form->node.document->html;
-    const struct node *root = registry && registry->has_remote_controls ? node_root(&form->node) : &form->node;
+    const struct node *root =
+        registry && g_hash_table_size(registry->remote_controls) ? node_root(&form->node) : &form->node;
     GPtrArray *elements = g_ptr_array_new();
     for (const struct node *node = root; node; node = node_following(node, root)) {
         if (element_is_listed(as_element(node)) && form_owner(as_element(node)) == form)
@@ -115,6 +116,7 @@ static void clear_registry(void *data)
     registry->document->html = NULL;
     g_hash_table_unref(registry->radio_groups);
     g_hash_table_unref(registry->name_counts);
+    g_hash_table_unref(registry->remote_controls);
 }
 
 static struct forms_registry *join_registry(struct control *control)
@@ -126,6 +128,7 @@ static struct forms_registry *join_registry(struct control *control)
         return control->registry = g_rc_box_acquire(document->html);
     control->registry = document->html = g_rc_box_new0(struct forms_registry);
     control->registry->document = document;
+    control->registry->remote_controls = g_hash_table_new(NULL, NULL);
     control->registry->name_counts = g_hash_table_new(NULL, NULL);
     control->registry->radio_groups = g_hash_table_new_full(hash_group, groups_equal, free_group, NULL);
     return control->registry;
@@ -164,7 +167,28 @@ bool form_may_have_control_named(const struct element *form, struct str name)
 
 void form_note_remote_control(struct element *element)
 {
-    join_registry(control_of(element))->has_remote_controls = true;
+    g_hash_table_add(join_registry(control_of(element))->remote_controls, control_of(element));
+}
+
+void form_refresh_remote_controls(struct element *form)
+{
+    const struct forms_registry *registry = form->node.document->html;
+    if (!registry || (!form->id_hash && form->flags & ELEMENT_PARSING_CHILDREN))
+        return;
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, registry->remote_controls);
+    for (void *key; g_hash_table_iter_next(&iterator, &key, NULL);) {
+        struct control *control = key;
+        bool was_its_own = control_element(control->parser_form) == form ||
+                           control_element(control->counting_form) == form ||
+                           (control->group && control->group->scope == &form->node);
+        if (control->element->name >= ATOM_KNOWN_COUNT)
+            continue;
+        if (was_its_own || (form->id_hash && str_equal(element_attr(control->element, ATOM_form), element_id(form)))) {
+            radio_regroup(control);
+            control_refresh(control->element);
+        }
+    }
 }
 
 void form_associate_by_parser(struct element *form, struct element *element)
@@ -232,6 +256,7 @@ void form_leave_registry(struct control *control)
     if (!control->registry)
         return;
     replace_names(control, (uint32_t[2]){ 0 });
+    g_hash_table_remove(control->registry->remote_controls, control);
     g_rc_box_release_full(g_steal_pointer(&control->registry), clear_registry);
 }
 

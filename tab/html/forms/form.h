@@ -17,7 +17,8 @@ void form_index_names(struct control *control); /* its name or its id has change
 
 /* For the parser, which has just inserted `element` while `form` was the last one opened. */
 void form_associate_by_parser(struct element *form, struct element *element);
-void form_note_remote_control(struct element *element); /* it has a `form` attribute */
+void form_note_remote_control(struct element *element);  /* it has a `form` attribute */
+void form_refresh_remote_controls(struct element *form); /* it has moved, or its id has changed */
 
 struct element *label_control(const struct element *label);
 

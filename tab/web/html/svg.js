@@ -97,7 +97,9 @@ function animatedRect(element, name) {
   ['x', 'y', 'width', 'height'].forEach((key, index) => Object.defineProperty(rect, key, {
     enumerable: true,
     get: () => read()[index],
-    set: (value) => element.setAttribute(name, read().map((old, at) => (at === index ? value : old)).join(' ')),
+    set(value) {
+      element.setAttribute(name, read().map((old, at) => (at === index ? value : old)).join(' '));
+    },
   }));
   return { baseVal: rect, animVal: rect };
 }

@@ -205,7 +205,7 @@ static const struct {
 static char *find_key(char character, int *key_code)
 {
     static const char shifted_digits[] = ")!@#$%^&*(";
-    const char *above_digit = memchr(shifted_digits, character, strlen(shifted_digits));
+    const char *above_digit = character ? strchr(shifted_digits, character) : NULL;
     *key_code = above_digit ? '0' + (int)(above_digit - shifted_digits) : g_ascii_toupper(character);
     if (g_ascii_isalnum(*key_code))
         return g_strdup_printf("%s%c", g_ascii_isdigit(*key_code) ? "Digit" : "Key", *key_code);
