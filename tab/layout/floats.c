@@ -24,9 +24,20 @@ struct band floats_band(const struct floats *floats, double y, double height, do
     return band;
 }
 
+static double lowest_before(const struct floats *floats, unsigned end, unsigned sides)
+{
+    if (!end)
+        return -INFINITY;
+    const double *lowest = floats->items[end - 1].lowest;
+    return larger(sides & FLOAT_LEFT ? lowest[0] : -INFINITY, sides & FLOAT_RIGHT ? lowest[1] : -INFINITY);
+}
+
 double floats_bottom(const struct floats *floats, unsigned sides)
 {
-    double bottom = -INFINITY;
+    double bottom = lowest_before(floats, floats->count, sides);
+    if (bottom > lowest_before(floats, floats->first, sides))
+        return bottom;
+    bottom = -INFINITY;
     for (unsigned i = floats->count; i > floats->first;) {
         const struct placed_float *item = &floats->items[i - 1];
         if (item->side & sides)
@@ -41,7 +52,11 @@ static void link_to_lower(struct floats *floats, unsigned index)
     unsigned lower = index;
     while (lower && floats->items[lower - 1].bottom <= floats->items[index].bottom)
         lower = floats->items[lower - 1].previous_lower;
-    floats->items[index].previous_lower = lower;
+    struct placed_float *item = &floats->items[index];
+    item->previous_lower = lower;
+    for (unsigned side = FLOAT_LEFT; side <= FLOAT_RIGHT; side++)
+        item->lowest[side - 1] =
+            larger(lowest_before(floats, index, side), item->side == side ? item->bottom : -INFINITY);
 }
 
 void floats_move_pending(struct floats *floats, double y)

@@ -10,6 +10,7 @@ struct placed_float {
     double edge; /* the inner edge of its margin box */
     double top, bottom;
     enum float_side side;
+    double lowest[2];        /* the bottom of the left and of the right floats, up to this one */
     unsigned previous_lower; /* one more than the index of the last float before it that ends lower, or 0 */
 };
 

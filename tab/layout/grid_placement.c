@@ -4,7 +4,7 @@
 enum {
     MAX_LINE = 10000,    /* that a style can name */
     MAX_CELLS = 1 << 26, /* that automatic placement keeps track of; further items pile up at the end */
-    REMEMBERED_SPANS = 8,
+    REMEMBERED_SHAPES = 32,
     UNPLACED = INT_MIN,
 };
 
@@ -172,7 +172,11 @@ struct placer {
     GByteArray *taken;
     struct cursor {
         int major, minor;
-    } cursor, dense_cursors[REMEMBERED_SPANS][REMEMBERED_SPANS];
+    } cursor;
+    struct shape {
+        int start, minor_span, major_span;
+        struct cursor cursor;
+    } shapes[REMEMBERED_SHAPES];
 };
 
 static bool is_tracked(const struct placer *placer, int major_end)
@@ -219,16 +223,26 @@ static void place_in_major_track(struct placer *placer, struct grid_item *item, 
     occupy(placer, item);
 }
 
+/* No item fits before the last one of the same shape. */
+static struct cursor *dense_cursor(struct placer *placer, struct shape wanted)
+{
+    unsigned hash = (unsigned)wanted.start * 11 + (unsigned)wanted.minor_span + (unsigned)wanted.major_span * 5;
+    struct shape *shape = &placer->shapes[hash % REMEMBERED_SHAPES];
+    if (shape->start != wanted.start || shape->minor_span != wanted.minor_span ||
+        shape->major_span != wanted.major_span)
+        *shape = wanted;
+    return &shape->cursor;
+}
+
 static void place_freely(struct placer *placer, struct grid_item *item)
 {
     struct grid_range *major = &item->range[placer->major], *minor = &item->range[placer->minor];
     bool is_locked = minor->start != UNPLACED;
     int major_span = major->end, minor_span = is_locked ? minor->end - minor->start : minor->end;
     int count = placer->grid->axes[placer->minor].count;
-    struct cursor fresh = { 0 }, *cursor = placer->is_dense ? &fresh : &placer->cursor;
-    /* No item fits before the last one of the same shape. */
-    if (placer->is_dense && !is_locked && major_span <= REMEMBERED_SPANS && minor_span <= REMEMBERED_SPANS)
-        cursor = &placer->dense_cursors[major_span - 1][minor_span - 1];
+    struct cursor *cursor = placer->is_dense
+                                ? dense_cursor(placer, (struct shape){ minor->start, minor_span, major_span })
+                                : &placer->cursor;
     if (is_locked)
         *cursor = (struct cursor){ cursor->major + (minor->start < cursor->minor), minor->start };
     while (is_tracked(placer, cursor->major + major_span)) {

@@ -55,6 +55,12 @@ std::string FirstDifference(const std::string &a, const std::string &b)
     return a == b ? "" : line(a) + " <> " + line(b);
 }
 
+unsigned long Seeds()
+{
+    const char *wanted = std::getenv("LAYOUT_SEEDS");
+    return wanted ? std::strtoul(wanted, nullptr, 10) : 150;
+}
+
 // Random markup over every formatting context.
 class Generator
 {
@@ -228,8 +234,7 @@ TEST(Layout, IncrementalLayoutEqualsLayoutFromScratch)
     const char *css = ".before::before { content: 'pre ' } .after::after { content: ''; display: table; clear: both }"
                       ".counted::before { counter-increment: n; content: counters(n, '.') }"
                       ".drop::first-letter { font-size: 2em }";
-    const char *wanted = std::getenv("LAYOUT_SEEDS");
-    for (unsigned seed = 1; seed <= (wanted ? std::strtoul(wanted, nullptr, 10) : 150); seed++) {
+    for (unsigned seed = 1; seed <= Seeds(); seed++) {
         Generator generator(seed);
         Page page = Open(seed % 3 ? generator.Markup(4) : generator.Rows(), css, seed % 5 ? "<!doctype html>" : "");
         for (int step = 0; step < 20; step++) {
@@ -319,6 +324,32 @@ TEST(Layout, HugeValuesStayFinite)
                      "2000000000'>x</p></div>"
                      "<table><td colspan=99999999999 rowspan=99999999999>y</table><ol start=2147483647><li><li></ol>");
     EXPECT_NEAR(RectOf(page, "a").width, 1 << 25, 8);
+}
+
+TEST(Layout, ExtremeStylesNeverHangOrGiveNonsense)
+{
+    const std::vector<const char *> properties = { "width",          "height",         "min-width",
+                                                   "max-height",     "margin",         "margin-top",
+                                                   "padding",        "inset",          "gap",
+                                                   "font-size",      "line-height",    "text-indent",
+                                                   "letter-spacing", "flex",           "flex-shrink",
+                                                   "aspect-ratio",   "columns",        "tab-size",
+                                                   "border-spacing", "vertical-align", "grid-template-columns",
+                                                   "grid-auto-rows" };
+    for (unsigned seed = 1; seed <= Seeds(); seed++) {
+        Generator generator(seed);
+        std::string css;
+        for (int count = 6; count--;) {
+            css += generator.Pick({ "div{", "span{", "*{", ".after{" });
+            css += generator.Pick(properties) + ":";
+            css += generator.Pick({ "0", "1e38", "-1e38", "1e-30", "0.3" });
+            css += generator.Pick({ "px}", "%}", "}", "fr}" });
+        }
+        Page page = Open(generator.Markup(4), css);
+        std::string dump = shim_layout_dump(page.get());
+        EXPECT_EQ(dump.find("nan"), std::string::npos) << "seed " << seed << ": " << css;
+        EXPECT_EQ(dump.find("inf"), std::string::npos) << "seed " << seed << ": " << css;
+    }
 }
 
 TEST(Layout, LinesBreakWhereBrowsersBreakThem)
