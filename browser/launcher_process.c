@@ -143,8 +143,8 @@ static _Noreturn void become_tab(struct process *process, const struct launch_pa
     close(process->signals);
     signal(SIGTERM, SIG_DFL);
     if (request->sandboxed && !sandbox_enter(process->sandbox))
-        _exit(TAB_EXIT_NO_SANDBOX);
-    tab_renew_after_fork();
+        _exit(errno == EMFILE ? TAB_EXIT_NO_DESCRIPTORS : TAB_EXIT_NO_SANDBOX);
+    tab_renew_after_fork(request->verb == LAUNCH_HOST ? TAB_SHARES_PROCESS : TAB_OWNS_PROCESS);
     if (request->verb == LAUNCH_HOST)
         host_tabs(fd);
     struct hosted_tab tab = { *request, fd };

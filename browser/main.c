@@ -22,6 +22,14 @@ static void raise_descriptor_limit(void)
     }
 }
 
+static void on_interrupt(int number)
+{
+    static const char line[] = "tabloop: interrupted\n";
+    G_GNUC_UNUSED ssize_t written = write(STDERR_FILENO, line, sizeof line - 1);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
 int main(int argc, char **argv)
 {
     reserve_standard_descriptors();
@@ -30,6 +38,8 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
+    if (signal(SIGINT, on_interrupt) == SIG_IGN)
+        signal(SIGINT, SIG_IGN);
     int status = command_main(argc - 1, argv + 1);
     if (!TABLOOP_DEBUG)
         _exit(status); /* The libraries' destructors would only take time. */

@@ -77,8 +77,6 @@ static void on_process_end(void *data, const char *why)
     tab->why = g_strdup(why);
     if (tab->is_drained)
         tab_abort(tab, TABLOOP_ERROR_CRASH, why);
-    else
-        ipc_channel_pause(tab->channel, false);
 }
 
 static void on_channel_close(void *data, const GError *error)

@@ -32,7 +32,7 @@ struct ipc_channel {
     /* The reading thread's. */
     struct event *readable;
     GString *input; /* NULL between messages, so an idle channel holds no buffer */
-    bool dispatching, ended, freed;
+    bool dispatching, freed;
 
     pthread_mutex_t send_lock;
     struct evbuffer *output; /* with `writable`, for IPC_BACKLOG_QUEUES */
@@ -311,7 +311,6 @@ static void on_readable(int fd, short what, void *data)
     g_autoptr(GError) error = NULL;
     channel->dispatching = true;
     if ((!read_input(channel) || !dispatch_input(channel, &error)) && !is_closed(channel)) {
-        channel->ended = true;
         event_del(channel->readable);
         channel->on_close(channel->data, error);
     }
@@ -341,14 +340,6 @@ struct ipc_channel *ipc_channel_new(struct event_base *base, int fd, enum ipc_ba
     }
     event_add(channel->readable, NULL);
     return channel;
-}
-
-void ipc_channel_pause(struct ipc_channel *channel, bool paused)
-{
-    if (paused || channel->ended || is_closed(channel))
-        event_del(channel->readable);
-    else
-        event_add(channel->readable, NULL);
 }
 
 static int compare_ids(const void *a, const void *b)

@@ -28,9 +28,6 @@ void ipc_channel_close(struct ipc_channel *channel, int code, const char *text);
  * and `data` must last as long as the channel reads. A call that nobody handles gets IPC_ERROR_NO_METHOD. */
 void ipc_channel_listen(struct ipc_channel *channel, const char *prefix, ipc_handler *handler, void *data);
 
-/* Stops and resumes reading, which makes a peer that sends too fast wait. */
-void ipc_channel_pause(struct ipc_channel *channel, bool paused);
-
 /* What to send; leave out what isn't needed. All is borrowed. */
 struct ipc_outgoing {
     const char *method;

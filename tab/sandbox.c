@@ -17,7 +17,6 @@
 #include <unistd.h>
 
 struct sandbox {
-    int ruleset;
     struct sock_fprog filter;
 };
 
@@ -51,6 +50,8 @@ static const char *const readable_paths[] = {
     "/etc/nsswitch.conf",
     "/etc/gai.conf",
     "/etc/services",
+    "/run/systemd/resolve",
+    "/run/resolvconf",
 };
 
 #define CALL(name) SCMP_SYS(name)
@@ -148,7 +149,8 @@ static const int plain_calls[] = {
 
 /* LeakSanitizer and the symboliser stop and inspect their own process. */
 static const int sanitizer_calls[] = {
-    CALL(clone), CALL(ptrace), CALL(wait4), CALL(prctl), CALL(getppid), CALL(prlimit64), CALL(open), CALL(ioctl),
+    CALL(clone),   CALL(ptrace),    CALL(getdents), CALL(wait4), CALL(prctl),
+    CALL(getppid), CALL(prlimit64), CALL(open),     CALL(ioctl),
 };
 
 static long landlock_version(void)
@@ -282,11 +284,9 @@ static bool make_filter(struct sock_fprog *program)
 
 struct sandbox *sandbox_new(void)
 {
-    struct sandbox sandbox = { .ruleset = make_ruleset() };
-    if (sandbox.ruleset >= 0 && make_filter(&sandbox.filter))
+    struct sandbox sandbox = { 0 };
+    if (make_filter(&sandbox.filter))
         return g_memdup2(&sandbox, sizeof sandbox);
-    if (sandbox.ruleset >= 0)
-        close(sandbox.ruleset);
     g_free(sandbox.filter.filter);
     return NULL;
 }
@@ -302,9 +302,15 @@ static bool drop_standard_streams(void)
     return close(nothing) == 0;
 }
 
+/* Landlock's rules name inodes, and settings files get replaced, so each tab makes its own. */
+static bool restrict_files(void)
+{
+    int ruleset = make_ruleset();
+    return ruleset >= 0 && syscall(SYS_landlock_restrict_self, ruleset, 0) == 0 && close(ruleset) == 0;
+}
+
 bool sandbox_enter(struct sandbox *sandbox)
 {
-    return sandbox && drop_standard_streams() && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-           syscall(SYS_landlock_restrict_self, sandbox->ruleset, 0) == 0 && close(sandbox->ruleset) == 0 &&
+    return sandbox && drop_standard_streams() && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && restrict_files() &&
            syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &sandbox->filter) == 0;
 }

@@ -8,7 +8,7 @@ struct sandbox;
 /* Whether this kernel has both. */
 bool sandbox_is_available(void);
 
-/* Prepares the rules once, in the launcher. NULL on failure. They last as long as the process. */
+/* Compiles the filter once, in the launcher. NULL on failure. It lasts as long as the process. */
 struct sandbox *sandbox_new(void);
 
 /* Confines the calling process, which must have one thread, for good. False on failure, or for NULL. */

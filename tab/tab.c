@@ -14,6 +14,7 @@
 #include <event2/event.h>
 #include <event2/thread.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/random.h>
 #include <sys/socket.h>
 #include <time.h>
@@ -35,6 +36,18 @@ struct tab {
     struct thread *js;
 };
 
+/* A tab that allocated in a hole would get its own copy of the whole shared page around it. */
+static void fill_heap_holes(void)
+{
+    if (TABLOOP_SANITIZED)
+        return;
+    malloc_trim(0);
+    const char *top = (char *)sbrk(0) - mallinfo2().keepcost;
+    for (size_t size = 1032; size >= 24; size -= 16)
+        while ((char *)g_malloc(size) < top) { /* NOLINT(clang-analyzer-unix.Malloc): they are kept for good */
+        }
+}
+
 void tab_prepare_process(bool warm)
 {
     evthread_use_pthreads();
@@ -44,10 +57,14 @@ void tab_prepare_process(bool warm)
     css_warm_up();
     fonts_warm_up();
     net_warm_up();
+    fill_heap_holes();
 }
 
-void tab_renew_after_fork(void)
+void tab_renew_after_fork(enum tab_tenancy tenancy)
 {
+    /* A tab's threads mostly take turns, so one arena serves them all, and each reuses what the others free. */
+    if (tenancy == TAB_OWNS_PROCESS)
+        mallopt(M_ARENA_MAX, 1);
     uint32_t seed;
     if (getrandom(&seed, sizeof seed, 0) == sizeof seed)
         g_random_set_seed(seed);

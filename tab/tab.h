@@ -24,7 +24,7 @@ enum tab_tenancy { TAB_OWNS_PROCESS, TAB_SHARES_PROCESS };
 
 /* In the launcher, once. With `warm`, sets up now what tabs would each set up on first use. */
 void tab_prepare_process(bool warm);
-void tab_renew_after_fork(void);
+void tab_renew_after_fork(enum tab_tenancy tenancy);
 
 /* The body of the `io` thread. Takes `fd`, and returns when that has closed: 0, or an enum tab_exit. */
 int tab_main(int fd, size_t memory_limit_bytes, enum tab_tenancy tenancy);

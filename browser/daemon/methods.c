@@ -47,12 +47,6 @@ static void navigate(struct request *request)
     request_forward(request);
 }
 
-static void crash(struct request *request)
-{
-    request_answer(request_defer(request), request->result);
-    tab_abort(request->session->tab->tab, TABLOOP_ERROR_CRASH, "the tab crashed: a client asked it to (Page.crash)");
-}
-
 /* Asked of the browser, it holds for this client's tabs and for no other's. */
 static void set_ignore_certificate_errors(struct request *request)
 {
@@ -73,7 +67,6 @@ const struct daemon_method browser_methods[] = {
     { "Browser.close", close_browser },
     { "Browser.getVersion", get_version },
     { "DOM.setFileInputFiles", upload_set_files, true },
-    { "Page.crash", crash, true },
     { "Page.navigate", navigate, true },
     { "Security.setIgnoreCertificateErrors", set_ignore_certificate_errors },
     /* There is no window, no download, and nothing for these domains to report. */

@@ -113,10 +113,11 @@ static char *source_url(const GString *source)
     return g_strndup(found, strcspn(found, " \r\n"));
 }
 
-JSValue runtime_run_source(JSContext *ctx, const GString *source)
+JSValue runtime_run_source(struct runtime *runtime, JSContext *ctx, const GString *source)
 {
     g_autofree char *url = source_url(source);
-    return JS_Eval(ctx, source->str, source->len, url, JS_EVAL_TYPE_GLOBAL);
+    JSValue script = script_cache_compile(&runtime->compiled, ctx, source, url);
+    return JS_IsException(script) ? script : JS_EvalFunction(ctx, script);
 }
 
 static void evaluate(struct devtools_call *call)
@@ -126,7 +127,7 @@ static void evaluate(struct devtools_call *call)
     if (!ctx)
         return;
     js_enter(js_engine_of(ctx));
-    conclude(call, ctx, runtime_run_source(ctx, source));
+    conclude(call, ctx, runtime_run_source(runtime_of(call->session), ctx, source));
 }
 
 static bool read_arguments(struct devtools_call *call, JSContext *ctx, GArray *values)
@@ -141,10 +142,11 @@ static bool read_arguments(struct devtools_call *call, JSContext *ctx, GArray *v
     return true;
 }
 
-static JSValue call_declared(JSContext *ctx, GString *declaration, JSValueConst self, GArray *arguments)
+static JSValue call_declared(struct runtime *runtime, JSContext *ctx, GString *declaration, JSValueConst self,
+                             GArray *arguments)
 {
     g_string_append(g_string_prepend_c(declaration, '('), "\n)");
-    g_auto(js_local) function = { ctx, runtime_run_source(ctx, declaration) };
+    g_auto(js_local) function = { ctx, runtime_run_source(runtime, ctx, declaration) };
     if (JS_IsException(function.value))
         return JS_EXCEPTION;
     if (!JS_IsFunction(ctx, function.value))
@@ -168,7 +170,7 @@ static void call_function_on(struct devtools_call *call)
     g_autoptr(GArray) arguments = g_array_new(false, false, sizeof(JSValue));
     if (read_arguments(call, ctx, arguments)) {
         js_enter(js_engine_of(ctx));
-        conclude(call, ctx, call_declared(ctx, declaration, held_self.value, arguments));
+        conclude(call, ctx, call_declared(runtime_of(call->session), ctx, declaration, held_self.value, arguments));
     }
     for (unsigned i = 0; i < arguments->len; i++)
         JS_FreeValue(ctx, g_array_index(arguments, JSValue, i));

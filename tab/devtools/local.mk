@@ -8,6 +8,7 @@ sources += \
 	tab/devtools/page.c \
 	tab/devtools/remote.c tab/devtools/remote.h \
 	tab/devtools/runtime.c tab/devtools/runtime.h \
+	tab/devtools/script_cache.c tab/devtools/script_cache.h \
 	tab/devtools/tabloop.c \
 	tab/devtools/worlds.c
 

@@ -200,6 +200,14 @@ static void put_primitive(GString *out, JSContext *ctx, JSValueConst value)
     }
 }
 
+static void put_description(GString *out, JSContext *ctx, JSValueConst value)
+{
+    if (JS_IsObject(value))
+        put_object(out, ctx, value);
+    else
+        put_primitive(out, ctx, value);
+}
+
 static void put_object_id(GString *out, struct runtime *runtime, JSContext *ctx, JSValueConst value, struct json group)
 {
     struct execution_context *context = runtime_context_of(runtime, ctx);
@@ -212,14 +220,56 @@ static void put_object_id(GString *out, struct runtime *runtime, JSContext *ctx,
     json_put_format(out, "objectId", "%" G_GINT64_FORMAT ".%u", context->id, runtime->last_object);
 }
 
+static void put_preview_property(GString *out, JSContext *ctx, JSValueConst object, JSAtom name)
+{
+    JSPropertyDescriptor found;
+    if (JS_GetOwnProperty(ctx, &found, object, name) <= 0)
+        return;
+    g_auto(js_local) value = { ctx, found.value }, getter = { ctx, found.getter }, setter = { ctx, found.setter };
+    g_auto(js_local) name_text = { ctx, JS_AtomToString(ctx, name) };
+    g_autoptr(GString) members = g_string_new("{");
+    put_description(members, ctx, value.value);
+    struct json described = json_check(str_from_gstring(g_string_append_c(members, '}')));
+    struct json text = json_get(described, JS_IsString(value.value) ? "value" : "description");
+    json_open_object(out, NULL);
+    put_string(out, "name", ctx, name_text.value);
+    json_put_value(out, "type", json_get(described, "type"));
+    json_put_value(out, "subtype", json_get(described, "subtype"));
+    if (text.data)
+        json_put_value(out, "value", text);
+    else
+        put_string(out, "value", ctx, value.value);
+    json_close_object(out);
+}
+
+/* The first few properties, from which a client makes the text of a console message. */
+static void put_preview(GString *out, JSContext *ctx, JSValueConst object)
+{
+    enum { MAX_MEMBERS = 5, MAX_ITEMS = 100 };
+    JSPropertyEnum *names;
+    uint32_t count, limit = JS_IsArray(object) ? MAX_ITEMS : MAX_MEMBERS;
+    if (JS_IsProxy(object) || JS_IsFunction(ctx, object) || JS_GetTypedArrayType(object) >= 0 ||
+        js_unwrap_any(ctx, object) ||
+        JS_GetOwnPropertyNames(ctx, &names, &count, object, JS_GPN_STRING_MASK | JS_GPN_ENUM_ONLY) < 0)
+        return;
+    json_open_object(out, "preview");
+    json_put_text(out, "type", "object");
+    json_put_bool(out, "overflow", count > limit);
+    json_open_array(out, "properties");
+    for (uint32_t i = 0; i < MIN(count, limit); i++)
+        put_preview_property(out, ctx, object, names[i].atom);
+    json_close_array(out);
+    json_close_object(out);
+    JS_FreePropertyEnum(ctx, names, count);
+}
+
 void remote_put(GString *out, const char *key, struct devtools_session *session, JSContext *ctx, JSValueConst value,
                 struct json group)
 {
     json_open_object(out, key);
-    if (JS_IsObject(value))
-        put_object(out, ctx, value);
-    else
-        put_primitive(out, ctx, value);
+    put_description(out, ctx, value);
+    if (JS_IsObject(value) && json_equals(group, "console"))
+        put_preview(out, ctx, value);
     if (JS_IsObject(value) || JS_IsSymbol(value))
         put_object_id(out, runtime_of(session), ctx, value, group);
     json_close_object(out);

@@ -85,11 +85,12 @@ static void context_free(void *data)
 static void on_window_closing(void *data, struct window *window)
 {
     struct runtime *runtime = data;
+    bool clears_all = window->frame == runtime->session->page->main_frame;
     for (unsigned i = runtime->contexts->len; i--;) {
         struct execution_context *context = runtime->contexts->pdata[i];
         if (context->window != window)
             continue;
-        if (context->is_announced) {
+        if (context->is_announced && !clears_all) {
             g_autoptr(GString) event = g_string_new(NULL);
             json_put_int(event, "executionContextId", context->id);
             put_unique_id(event, "executionContextUniqueId", context);
@@ -97,7 +98,7 @@ static void on_window_closing(void *data, struct window *window)
         }
         g_ptr_array_remove_index(runtime->contexts, i);
     }
-    if (runtime->is_enabled && window->frame == runtime->session->page->main_frame)
+    if (runtime->is_enabled && clears_all)
         devtools_emit(runtime->session, "Runtime.executionContextsCleared", NULL);
 }
 
@@ -232,6 +233,7 @@ static void fini(void *state, struct devtools_session *session)
     page_remove_observer(session->page, &observer, runtime);
     g_ptr_array_unref(runtime->contexts);
     worlds_fini(runtime);
+    script_cache_fini(&runtime->compiled);
 }
 
 static void enable(struct devtools_call *call)
@@ -262,3 +264,12 @@ static const struct devtools_method methods[] = {
 };
 
 const struct devtools_domain devtools_runtime_domain = { "Runtime", methods, sizeof(struct runtime), init, fini };
+
+static void collect_garbage(struct devtools_call *call)
+{
+    js_engine_collect(call->page->engine);
+}
+
+static const struct devtools_method heap_methods[] = { { "collectGarbage", collect_garbage }, { 0 } };
+
+const struct devtools_domain devtools_heap_domain = { "HeapProfiler", heap_methods };

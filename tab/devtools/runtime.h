@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tab/devtools/remote.h"
+#include "tab/devtools/script_cache.h"
 #include "tab/web/page/window.h"
 
 /* One world of one window, as a session knows it. Its realm is made only when something needs it. */
@@ -22,6 +23,7 @@ struct runtime {
     GPtrArray *contexts;
     GPtrArray *scripts;  /* for new documents */
     GPtrArray *bindings; /* for new contexts */
+    struct script_cache compiled;
     unsigned last_object, last_script, last_exception;
 };
 
@@ -40,7 +42,7 @@ void runtime_put_stack(GString *out, GArray *frames); /* takes them */
 void evaluate_abandon(struct execution_context *context);
 
 /* Runs a client's classic script. */
-JSValue runtime_run_source(JSContext *ctx, const GString *source);
+JSValue runtime_run_source(struct runtime *runtime, JSContext *ctx, const GString *source);
 /* Calls `react` when the promise settles, with whether it was rejected as `magic`. `counted` is a GRcBox. */
 void runtime_watch_promise(JSContext *ctx, JSValueConst promise, JSCClosure *react, void *counted);
 

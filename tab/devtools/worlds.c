@@ -104,7 +104,7 @@ static void run_init_script(struct runtime *runtime, const struct init_script *s
     if (!ctx)
         return;
     js_enter(js_engine_of(ctx));
-    JSValue result = runtime_run_source(ctx, script->source);
+    JSValue result = runtime_run_source(runtime, ctx, script->source);
     if (JS_IsException(result))
         js_report_exception(ctx);
     JS_FreeValue(ctx, result);

@@ -17,6 +17,7 @@ for (const signal of ['SIGKILL', 'SIGINT', 'SIGTERM']) {
       const family = descendants(command.pid);
       command.child.kill(signal);
       assert.equal((await command.ended).signal, signal);
+      assert.equal(command.stderr, signal === 'SIGINT' ? 'tabloop: interrupted\n' : '');
       await until(() => !family.some(({ pid }) => isRunning(pid)));
       assert.deepEqual(fs.readdirSync(cwd), ['a.js']);
     }

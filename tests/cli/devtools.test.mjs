@@ -171,3 +171,16 @@ test('the documented HAProxy pool spreads clients, and goes on when a daemon die
   for (let i = 0; i < 3; i++) assert.equal(await (await visit()).evaluate('6 * 7'), 42);
   assert.equal(await statusOf(free.origin, '/json/version'), 401);
 });
+
+test('a logged object has a preview, and a script that comes again runs afresh', async (t) => {
+  const browser = await LAUNCHERS.Playwright({ executablePath: tabloop });
+  t.after(() => browser.close());
+  const page = await browser.newPage();
+  const [message] = await Promise.all([page.waitForEvent('console'), page.evaluate(() => console.log({ bed: 1, crop: 'kale', next: null }, [1, [2]]))]);
+  assert.equal(message.text(), '{bed: 1, crop: kale, next: null} [1, Array(1)]');
+  await page.addInitScript(`window.runs = (window.runs ?? 0) + 1; window.sow = () => 'leek'; // ${'long '.repeat(200)}`);
+  for (let i = 0; i < 4; i++) {
+    await page.goto(`data:text/html,${i}`);
+    assert.deepEqual(await page.evaluate('[runs, sow(), String(sow)]'), [1, 'leek', "() => 'leek'"]);
+  }
+});
