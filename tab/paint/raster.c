@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* A tall picture is drawn and encoded a band at a time, so its size costs no memory. */
-enum { BAND_PIXELS = 1 << 20, MAX_TILE_SIDE = 4096, MAX_FILTER_REACH = 1000 };
+enum { BAND_PIXELS = 1 << 20, MAX_TILE_SIDE = 4096, MAX_FILTER_REACH = 1000, MAX_SHRINKAGE = 16 };
 
 struct rasterizer {
     struct glyph_cache *glyphs;
@@ -113,14 +113,24 @@ static struct canvas canvas_new(const struct canvas *parent, int width, int heig
     return canvas;
 }
 
-static void copy_backdrop(cairo_t *layer, cairo_t *cr, struct rect area)
+static void set_source(cairo_t *cr, cairo_t *source, struct matrix to_source, cairo_extend_t extend)
 {
-    cairo_save(layer);
-    cairo_identity_matrix(layer);
-    cairo_set_source_surface(layer, cairo_get_target(cr), -area.x, -area.y);
-    cairo_pattern_set_extend(cairo_get_source(layer), CAIRO_EXTEND_PAD);
-    cairo_paint(layer);
-    cairo_restore(layer);
+    cairo_matrix_t placement = matrix_to_cairo(to_source);
+    cairo_pattern_t *pattern = cairo_pattern_create_for_surface(cairo_get_target(source));
+    cairo_pattern_set_matrix(pattern, &placement);
+    cairo_pattern_set_extend(pattern, extend);
+    cairo_pattern_set_filter(pattern, CAIRO_FILTER_BILINEAR);
+    cairo_set_source(cr, pattern);
+    cairo_pattern_destroy(pattern);
+}
+
+/* What a wide blur will smear anyway is drawn this many times smaller. */
+static double shrinkage(const struct group *group, double scale)
+{
+    double sigma = 0;
+    for (size_t i = 0; i < group->filter_count; i++)
+        sigma = fmax(sigma, group->filters[i].type == CSS_FILTER_BLUR ? group->filters[i].amount * scale : 0);
+    return CLAMP(floor(sigma / 4), 1, MAX_SHRINKAGE);
 }
 
 static void draw_group(const struct canvas *canvas, guint index)
@@ -128,22 +138,28 @@ static void draw_group(const struct canvas *canvas, guint index)
     const struct op *op = &canvas->ops[index];
     cairo_t *cr = canvas->cr;
     struct matrix matrix = context_matrix(cr);
+    double shrink = shrinkage(&op->group, matrix_scale(matrix));
     double reach = ceil(fmin(group_reach(&op->group) * matrix_scale(matrix), MAX_FILTER_REACH));
-    struct rect area = rect_rounded_out(rect_overlap(rect_grown(context_clip_pixels(cr), reach),
-                                                     rect_grown(matrix_map_rect(canvas->to_surface, op->bounds), 1)));
+    struct rect area = rect_overlap(rect_grown(context_clip_pixels(cr), reach),
+                                    rect_grown(matrix_map_rect(canvas->to_surface, op->bounds), 1));
+    area =
+        rect_rounded_out(matrix_map_rect((struct matrix){ 1 / shrink, 0, 0, 1 / shrink },
+                                         (struct rect){ area.x, area.y, fmax(area.width, 0), fmax(area.height, 0) }));
     if (!rect_has_area(area) || area.width > MAX_SURFACE_SIDE || area.height > MAX_SURFACE_SIDE)
         return;
-    struct matrix shift = matrix_translation(-area.x, -area.y);
-    struct canvas layer = canvas_new(canvas, (int)area.width, (int)area.height, matrix_then(matrix, shift));
-    layer.to_surface = matrix_then(canvas->to_surface, shift);
-    if (op->group.from_backdrop)
-        copy_backdrop(layer.cr, cr, area);
+    struct matrix to_layer = { 1 / shrink, 0, 0, 1 / shrink, -area.x, -area.y };
+    struct canvas layer = canvas_new(canvas, (int)area.width, (int)area.height, matrix_then(matrix, to_layer));
+    layer.to_surface = matrix_then(canvas->to_surface, to_layer);
+    if (op->group.from_backdrop) {
+        set_source(layer.cr, cr, matrix, CAIRO_EXTEND_PAD);
+        cairo_paint(layer.cr);
+    }
     draw_ops(&layer, index + 1, op->end);
-    apply_filters(cairo_get_target(layer.cr), &op->group, matrix_scale(matrix));
+    apply_filters(cairo_get_target(layer.cr), &op->group, matrix_scale(matrix) / shrink);
 
     cairo_identity_matrix(cr);
     cairo_set_operator(cr, op->group.blend);
-    cairo_set_source_surface(cr, cairo_get_target(layer.cr), area.x, area.y);
+    set_source(cr, layer.cr, to_layer, CAIRO_EXTEND_NONE);
     cairo_paint_with_alpha(cr, op->group.opacity);
     cairo_destroy(layer.cr);
 }
@@ -165,16 +181,10 @@ static void draw_tiles(const struct canvas *canvas, guint index)
     tile.to_surface = matrix_then(matrix_then(canvas->to_surface, inverse), to_tile);
     draw_ops(&tile, index + 1, op->end);
 
-    cairo_pattern_t *pattern = cairo_pattern_create_for_surface(cairo_get_target(tile.cr));
-    cairo_matrix_t placement = matrix_to_cairo(to_tile);
-    cairo_pattern_set_matrix(pattern, &placement);
-    cairo_pattern_set_extend(pattern, CAIRO_EXTEND_REPEAT);
-    cairo_pattern_set_filter(pattern, CAIRO_FILTER_BILINEAR);
-    cairo_set_source(cr, pattern);
+    set_source(cr, tile.cr, to_tile, CAIRO_EXTEND_REPEAT);
     area = rect_overlap(area, rect_grown(matrix_map_rect(inverse, context_clip_pixels(cr)), 1));
     cairo_rectangle(cr, area.x, area.y, fmax(area.width, 0), fmax(area.height, 0));
     cairo_fill(cr);
-    cairo_pattern_destroy(pattern);
     cairo_destroy(tile.cr);
 }
 

@@ -3,31 +3,46 @@
 
 #include <math.h>
 
-#define MAX_SIGMA 250.0
+#define MAX_SIGMA 135.0 /* the sum of its window of bytes still fits 16 bits */
 #define MAX_MASK_PIXELS 16e6
 
-/* Each row becomes the mean of those from `before` above it to `after` below it. Whole rows at once vectorise. */
-static void box_blur_down(const uint8_t *from, uint8_t *to, size_t row_bytes, int rows, int before, int after)
+typedef uint8_t lane_bytes __attribute__((vector_size(16)));
+typedef uint16_t lane_sums __attribute__((vector_size(32)));
+typedef uint32_t lane_products __attribute__((vector_size(64)));
+enum { LANES = sizeof(lane_bytes) };
+
+/* Each row becomes the mean of those from `before` above it to `after` below it, sixteen columns at a time. */
+static void box_blur_down(const lane_bytes *from, lane_bytes *to, int rows, int before, int after)
 {
-    g_autofree uint32_t *sums = g_new0(uint32_t, row_bytes);
     uint32_t reciprocal = (1U << 24) / (before + after + 1);
+    lane_sums sums = { 0 };
     for (int y = -after; y < rows; y++) {
-        for (size_t i = 0; y + after < rows && i < row_bytes; i++)
-            sums[i] += from[(y + after) * row_bytes + i];
-        for (size_t i = 0; y >= 0 && i < row_bytes; i++)
-            to[y * row_bytes + i] = (sums[i] * reciprocal + (1U << 23)) >> 24;
-        for (size_t i = 0; y >= before && i < row_bytes; i++)
-            sums[i] -= from[(y - before) * row_bytes + i];
+        if (y + after < rows)
+            sums += __builtin_convertvector(from[y + after], lane_sums);
+        lane_products means = (__builtin_convertvector(sums, lane_products) * reciprocal + (1U << 23)) >> 24;
+        if (y >= 0)
+            to[y] = __builtin_convertvector(__builtin_convertvector(means, lane_sums), lane_bytes);
+        if (y >= before)
+            sums -= __builtin_convertvector(from[y - before], lane_sums);
     }
 }
 
-/* Three box blurs come within 3% of a Gaussian. The result is in `spare`. */
-static void blur_down(uint8_t *data, uint8_t *spare, size_t row_bytes, int rows, int window)
+/* Three box blurs come within 3% of a Gaussian. */
+static void blur_down(struct pixels pixels, int window)
 {
     int half = window / 2, shorter = (window - 1) / 2;
-    box_blur_down(data, spare, row_bytes, rows, half, shorter);
-    box_blur_down(spare, data, row_bytes, rows, shorter, half);
-    box_blur_down(data, spare, row_bytes, rows, half, half);
+    g_autofree lane_bytes *first = g_new0(lane_bytes, 2 * (size_t)pixels.height);
+    lane_bytes *second = first + pixels.height;
+    for (int left = 0; left < pixels.stride; left += LANES) {
+        size_t count = MIN(pixels.stride - left, LANES);
+        for (size_t y = 0; y < (size_t)pixels.height; y++)
+            memcpy(&first[y], pixels.data + y * pixels.stride + left, count);
+        box_blur_down(first, second, pixels.height, half, shorter);
+        box_blur_down(second, first, pixels.height, shorter, half);
+        box_blur_down(first, second, pixels.height, half, half);
+        for (size_t y = 0; y < (size_t)pixels.height; y++)
+            memcpy(pixels.data + y * pixels.stride + left, &second[y], count);
+    }
 }
 
 static void transpose(struct pixels from, struct pixels to)
@@ -46,15 +61,11 @@ void blur_pixels(struct pixels pixels, double sigma)
     int window = (int)(fmin(sigma, MAX_SIGMA) * 3 * sqrt(2 * G_PI) / 4 + 0.5);
     if (window < 2 || !pixels.data)
         return;
-    size_t bytes = (size_t)pixels.stride * pixels.height;
-    g_autofree uint8_t *first = g_malloc(bytes), *second = g_malloc(bytes);
-    struct pixels upright = pixels;
-    struct pixels turned = { second, pixels.height, pixels.width, pixels.height * pixels.channels, pixels.channels };
-    blur_down(pixels.data, first, pixels.stride, pixels.height, window);
-    upright.data = first;
-    transpose(upright, turned);
-    blur_down(second, first, turned.stride, turned.height, window);
-    turned.data = first;
+    g_autofree uint8_t *data = g_malloc((size_t)pixels.stride * pixels.height);
+    struct pixels turned = { data, pixels.height, pixels.width, pixels.height * pixels.channels, pixels.channels };
+    blur_down(pixels, window);
+    transpose(pixels, turned);
+    blur_down(turned, window);
     transpose(turned, pixels);
 }
 
@@ -89,7 +100,8 @@ static struct stretch stretch_of(double length, double first_corner, double last
 
 static int unstretched(struct stretch stretch, double position)
 {
-    return (int)fmax(position <= stretch.seam ? position : fmax(position - stretch.cut, stretch.seam), -1);
+    position = position <= stretch.seam ? position : fmax(position - stretch.cut, stretch.seam);
+    return (int)CLAMP(position, -1, MAX_SURFACE_SIDE);
 }
 
 /* Fills `mask`, which shows `area`. */
@@ -114,6 +126,9 @@ static void draw_blurred_shape(struct pixels mask, struct rect area, struct roun
     struct pixels small = surface_pixels(surface);
     blur_pixels(small, sigma);
 
+    g_autofree int *columns = g_new(int, mask.width);
+    for (int x = 0; x < mask.width; x++)
+        columns[x] = unstretched(across, area.x + x - bounds.x);
     for (int y = 0, previous = -1; y < mask.height; y++) {
         int row = unstretched(down, area.y + y - bounds.y);
         uint8_t *to = mask.data + (size_t)y * mask.stride;
@@ -121,10 +136,9 @@ static void draw_blurred_shape(struct pixels mask, struct rect area, struct roun
             continue;
         if (row == previous)
             memcpy(to, to - mask.stride, mask.width);
-        for (int x = 0; row != previous && x < mask.width; x++) {
-            int column = unstretched(across, area.x + x - bounds.x);
-            to[x] = column >= 0 && column < small.width ? small.data[(size_t)row * small.stride + column] : 0;
-        }
+        for (int x = 0; row != previous && x < mask.width; x++)
+            to[x] =
+                columns[x] >= 0 && columns[x] < small.width ? small.data[(size_t)row * small.stride + columns[x]] : 0;
         previous = row;
     }
     cairo_surface_destroy(surface);
@@ -133,7 +147,9 @@ static void draw_blurred_shape(struct pixels mask, struct rect area, struct roun
 void draw_shadow(cairo_t *cr, const struct shadow *shadow)
 {
     /* The mask has the surface's resolution and the shadow's own axes. */
-    double scale = fmin(matrix_scale(context_matrix(cr)), 4), left, top, right, bottom;
+    double scale = fmin(fmin(matrix_scale(context_matrix(cr)), 4), MAX_SIGMA / shadow->sigma), left, top, right, bottom;
+    if (scale < 1e-3)
+        return;
     struct rounded_rect shape = scaled(shadow->shape, scale), box = scaled(shadow->box, scale);
     cairo_save(cr);
     cairo_scale(cr, 1 / scale, 1 / scale);
