@@ -113,8 +113,9 @@ static void drop_sheet(struct owner *owner)
     if (owner->sheet)
         owner->sheet->owner = NULL;
     g_clear_pointer(&owner->sheet, css_sheet_unref);
-    if (owner->binding)
-        js_unref(js_engine_runtime(owner->binding->object.scope->engine), g_steal_pointer(&owner->binding));
+    struct sheet_binding *binding = g_steal_pointer(&owner->binding);
+    if (binding)
+        js_unref(js_engine_runtime(binding->object.scope->engine), binding);
 }
 
 static void free_owner(void *data)
