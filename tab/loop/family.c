@@ -23,6 +23,7 @@ struct member {
     struct task_list mail;
     atomic_bool has_mail;
 
+    bool has_run; /* a task, since it last rested; its own thread's */
     bool is_resting;
     bool is_woken; /* a family_wake() that found it awake */
     bool has_work;
@@ -173,6 +174,16 @@ void family_count_hold(struct member *member, enum loop_hold hold, int change)
     pthread_mutex_unlock(&family->mutex);
 }
 
+void family_note_task(struct member *member)
+{
+    member->has_run = true;
+}
+
+bool family_has_holds(const struct member *member)
+{
+    return member->family->holds[HOLD_WORK] || member->family->holds[HOLD_CONNECTION];
+}
+
 bool family_has_mail(const struct member *member)
 {
     return atomic_load_explicit(&member->has_mail, memory_order_relaxed);
@@ -257,7 +268,8 @@ enum wake_reason family_rest(struct member *member, int64_t until_us, bool has_w
         for (const struct queued_task *queued = member->mail.first; queued; queued = queued->next)
             expect_mail(member, queued);
         family->busy_count--;
-        family->is_idle_known &= !member->has_work;
+        family->is_idle_known &= !member->has_work && !member->has_run;
+        member->has_run = false;
         choose_next(family);
         if (member->is_resting)
             sleep_until_woken(member);

@@ -27,6 +27,8 @@ void family_count_hold(struct member *member, enum loop_hold hold, int change);
 bool family_has_mail(const struct member *member);
 void family_take_mail(struct member *member, bool is_my_turn, struct task_list *into);
 void family_drop_mail(struct member *member, const void *owner, struct task_list *into);
+void family_note_task(struct member *member); /* one has run, so being idle would be news again */
+bool family_has_holds(const struct member *member);
 
 /* Sleeps until there is mail, or the clock shows `until_us`. `has_work` keeps the family from being idle. */
 enum wake_reason family_rest(struct member *member, int64_t until_us, bool has_work);

@@ -64,7 +64,20 @@ void frames_request(struct frames *frames)
 void frames_forget_pace(struct frames *frames)
 {
     frames->next_tick_us = 0;
-    frames_end(frames);
+    if (frames->earliest_us != CLOCK_NEVER)
+        schedule(frames);
+}
+
+/* A page that has nothing else left to do need not wait for its last frame, if no script would see the difference.
+ * Never twice in a row, and never for an animation, so that frames stay paced. */
+bool frames_hurry(struct frames *frames)
+{
+    if (frames->earliest_us == CLOCK_NEVER || frames->is_watched || !frames->may_hurry)
+        return false;
+    frames->may_hurry = false;
+    frames->is_hurried = true;
+    frames_forget_pace(frames);
+    return true;
 }
 
 int64_t frames_begin(struct frames *frames, int64_t now_us)
@@ -99,7 +112,10 @@ void frames_render(struct frames *frames, int64_t wanted_since_us)
 /* A frame that overran its period must leave room for tasks, or slow animations would starve them. */
 void frames_end(struct frames *frames)
 {
-    if (frames->earliest_us != CLOCK_NEVER)
+    bool is_animating = frames->earliest_us != CLOCK_NEVER;
+    frames->may_hurry = !is_animating && !frames->is_hurried;
+    frames->is_hurried = false;
+    if (is_animating)
         schedule(frames);
 }
 

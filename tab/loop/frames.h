@@ -14,6 +14,8 @@ struct frames {
     int64_t next_tick_us;
     int64_t wanted_since_us; /* when the `render` thread began to need the lock */
     bool is_watched;
+    bool may_hurry;
+    bool is_hurried;
 
     struct clock *clock;
     const struct loop_hooks *hooks;
@@ -27,6 +29,7 @@ void frames_fini(struct frames *frames);
 
 void frames_request(struct frames *frames);
 void frames_forget_pace(struct frames *frames); /* the next frame may come as if it were the first */
+bool frames_hurry(struct frames *frames);       /* gives whether the requested frame is now due */
 /* The rest are called with the lock held. */
 int64_t frames_begin(struct frames *frames, int64_t now_us); /* gives the frame's time */
 void frames_render(struct frames *frames, int64_t wanted_since_us);

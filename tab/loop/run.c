@@ -31,6 +31,7 @@ static void run_locked(struct loop *loop, const struct task *task, const char *q
     if (task->source != TASK_CONTROL)
         clock_advance_by(loop->clock, TASK_COST_US);
 
+    family_note_task(loop->member);
     loop->current = task;
     task->run(task->data);
     /* By position, since one may remove another. */
@@ -142,7 +143,9 @@ static void turn_freely(struct loop *loop)
 {
     if (family_has_mail(loop->member))
         loop_take_mail(loop, true);
-    if (!run_next(loop))
+    if (run_next(loop))
+        return;
+    if (loop->strong_waiting_count || family_has_holds(loop->member) || !frames_hurry(&loop->frames))
         rest(loop);
 }
 

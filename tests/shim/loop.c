@@ -12,6 +12,7 @@ struct shim_loop {
     GString *log;
     const char *remote_name;
     int remote_ms;
+    const char *idle_name;
 };
 
 struct entry {
@@ -39,22 +40,32 @@ static struct task logging_task(struct shim_loop *shim, enum task_source source,
     return (struct task){ .source = source, .label = "test", .run = run_entry, .drop = drop_entry, .data = entry };
 }
 
-static void stop_loop(void *data)
+static void on_idle(void *data)
 {
-    loop_stop(*(struct loop **)data);
+    struct shim_loop *shim = data;
+    if (!shim->idle_name) {
+        loop_stop(shim->loop);
+        return;
+    }
+    struct task task = logging_task(shim, TASK_CONTROL, g_steal_pointer(&shim->idle_name));
+    loop_post(shim->loop, &task);
+}
+
+void shim_loop_post_when_idle(struct shim_loop *shim, const char *name)
+{
+    shim->idle_name = name;
 }
 
 struct shim_loop *shim_loop_new(bool is_virtual, const char *schedule)
 {
-    static const struct loop_hooks hooks = { .idle = stop_loop };
+    static const struct loop_hooks hooks = { .idle = on_idle };
     struct shim_loop *shim = g_new0(struct shim_loop, 1);
     shim->clock = clock_new(is_virtual ? CLOCK_MODE_VIRTUAL : CLOCK_MODE_REAL);
     shim->trace = trace_new(shim->clock);
     trace_enter(shim->trace);
     shim->chooser = schedule ? chooser_new(schedule, NULL) : NULL;
     shim->log = g_string_new(NULL);
-    shim->loop =
-        loop_new(&(struct loop_options){ shim->clock, shim->chooser, .hooks = &hooks, .data = &shim->loop }, NULL);
+    shim->loop = loop_new(&(struct loop_options){ shim->clock, shim->chooser, .hooks = &hooks, .data = shim }, NULL);
     return shim;
 }
 
@@ -157,13 +168,18 @@ int64_t shim_loop_now_ms(const struct shim_loop *shim)
 }
 
 struct busy_page {
-    struct loop *loop; /* first, for stop_loop() */
+    struct loop *loop;
     struct shim_rendering setup;
     struct shim_frames frames;
     int loop_thread;
     atomic_int busy_count;
     atomic_int overlap_count;
 };
+
+static void stop_loop(void *data)
+{
+    loop_stop(((struct busy_page *)data)->loop);
+}
 
 static void occupy(struct busy_page *page)
 {

@@ -28,6 +28,8 @@ void shim_loop_post_from_thread(struct shim_loop *shim, const char *name, int sl
 /* A worker whose timer, at `due_ms`, posts to its parent. */
 void shim_loop_add_worker(struct shim_loop *shim, const char *name, int due_ms);
 
+void shim_loop_post_when_idle(struct shim_loop *shim, const char *name); /* once, instead of stopping */
+
 /* The names of what ran, and of what was dropped with a "-" before them, each followed by a space. */
 const char *shim_loop_run(struct shim_loop *shim);
 int64_t shim_loop_now_ms(const struct shim_loop *shim);

@@ -97,6 +97,15 @@ TEST(Loop, AHoldKeepsTheLoopFromBeingIdle)
     EXPECT_EQ(loop.run(), "response ");
 }
 
+TEST(Loop, ItIsIdleAgainAfterATaskThatTheIdleHookPosted)
+{
+    for (const char *schedule : { static_cast<const char *>(nullptr), "0" }) {
+        Loop loop(schedule);
+        shim_loop_post_when_idle(loop.shim.get(), "command");
+        EXPECT_EQ(loop.run(), "command ");
+    }
+}
+
 TEST(VirtualTime, SkipsWaitingButNotPastWorkUnderWay)
 {
     Loop loop;
