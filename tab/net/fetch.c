@@ -190,8 +190,13 @@ void fetch_cancel(struct fetch *fetch)
 {
     if (!fetch)
         return;
+    static const struct fetch_callbacks silence = { 0 };
     NET_LOCKED(fetch->net);
-    let_go(fetch, false);
+    /* What is being recorded goes on to its end, or the next schedule would send it again. */
+    if (fetch->net->is_recorded && !fetch->has_ended && !is_endless(fetch))
+        fetch->callbacks = &silence;
+    else
+        let_go(fetch, false);
 }
 
 /* Delivery. A fetch has one task out at a time, which takes one step and posts the next. */

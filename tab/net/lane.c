@@ -56,6 +56,9 @@ static void release_handle(struct lane *lane, struct http_transfer *transfer)
 
 static void end_transfer(struct lane *lane, struct http_transfer *transfer, CURLcode code)
 {
+    /* Its last words, as far as the socket takes them at once. */
+    if (transfer->writable)
+        tunnel_flush(transfer);
     struct fetch_error error = transfer_conclude(transfer, code);
     g_queue_unlink(&lane->running, &transfer->link);
     release_handle(lane, transfer);

@@ -139,12 +139,21 @@ static bool is_blocked_by_client(const struct fetch *fetch)
     return false;
 }
 
+/* A sandboxed frame has no origin, but may still embed what lies beside its own file. */
+static bool is_sandboxed_neighbour(const struct fetch *fetch)
+{
+    if (fetch->client.origin->url || !fetch->client.url)
+        return false;
+    g_autoptr(origin_auto) home = origin_of(fetch->client.url);
+    return origin_has_url(home, fetch->request.url);
+}
+
 bool policy_allows_request(struct fetch *fetch)
 {
     const struct url *url = fetch->request.url;
     const struct origin *origin = fetch->client.origin;
     bool is_foreign = origin && !origin_has_url(origin, url);
-    if (url_is_local(url) && is_foreign)
+    if (url_is_local(url) && is_foreign && !is_sandboxed_neighbour(fetch))
         load_fail(fetch, "net::ERR_ACCESS_DENIED", "this page is not allowed to load local files");
     else if (fetch->mode == FETCH_SAME_ORIGIN && fetch->tainting != FETCH_BASIC)
         load_fail(fetch, "net::ERR_FAILED", "it is not of the origin %s", origin->text);

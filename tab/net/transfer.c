@@ -188,11 +188,23 @@ static void set_route(struct http_transfer *transfer)
     }
 }
 
+/* libcurl would not say why it got no socket. */
+static curl_socket_t open_socket(void *data, curlsocktype purpose, struct curl_sockaddr *address)
+{
+    struct http_transfer *transfer = data;
+    int fd = socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+    if (fd < 0 && errno != EAFNOSUPPORT)
+        transfer->socket_errno = errno;
+    return fd;
+}
+
 void transfer_configure(struct http_transfer *transfer)
 {
     SET(PRIVATE, transfer);
     SET(ERRORBUFFER, transfer->error_text);
     SET(NOSIGNAL, 1L);
+    SET(OPENSOCKETFUNCTION, open_socket);
+    SET(OPENSOCKETDATA, transfer);
     SET(PIPEWAIT, (long)(transfer->request->url->kind == URL_HTTPS));
     set_url(transfer);
     set_trust(transfer);
@@ -263,6 +275,9 @@ static struct fetch_error describe_failure(struct http_transfer *transfer, CURLc
     if (transfer->header_bytes > MAX_HEADER_BYTES)
         return (struct fetch_error){ "net::ERR_RESPONSE_HEADERS_TOO_BIG",
                                      g_strdup_printf("the headers pass the limit of %d KiB", MAX_HEADER_BYTES / 1024) };
+    if (code == CURLE_COULDNT_CONNECT && transfer->socket_errno)
+        return (struct fetch_error){ "net::ERR_INSUFFICIENT_RESOURCES",
+                                     g_strconcat("cannot open a socket: ", g_strerror(transfer->socket_errno), NULL) };
     if (code == CURLE_COULDNT_CONNECT)
         return describe_connect_failure(transfer);
     if (code == CURLE_PEER_FAILED_VERIFICATION)

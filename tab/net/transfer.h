@@ -39,6 +39,7 @@ struct http_transfer {
     bool has_head;                   /* the final one, whole */
     curl_off_t wire_bytes, told_wire_bytes;
     size_t header_bytes, unwanted_bytes;
+    int socket_errno;
     struct event *readable, *writable; /* of a tunnel */
     char error_text[CURL_ERROR_SIZE];
 };

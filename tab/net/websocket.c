@@ -147,15 +147,14 @@ static void on_frame(wslay_event_context_ptr frames, const struct wslay_event_on
     }
 }
 
-/* Once both have said goodbye the server closes the connection, unless ours was the first word. */
 static void read_frames(struct websocket *socket, struct str bytes)
 {
-    bool has_said_goodbye = wslay_event_get_close_sent(socket->frames);
+
     socket->unread = bytes;
     bool ok = wslay_event_recv(socket->frames) == 0 && wslay_event_send(socket->frames) == 0;
     if (!ok || (!socket->close_reason && !wslay_event_get_read_enabled(socket->frames)))
         fail(socket, "net::ERR_WS_PROTOCOL_ERROR", "the server sent an invalid or oversized frame");
-    else if (socket->close_reason && has_said_goodbye)
+    else if (socket->close_reason)
         end(socket, NULL);
 }
 
@@ -287,6 +286,8 @@ struct websocket *websocket_new(struct fetch_group *group, struct loop *loop, co
 void websocket_free(struct websocket *socket)
 {
     net_lock(socket->net);
+    if (!socket->handshake)
+        websocket_close(socket, WSLAY_CODE_GOING_AWAY, STR_NULL);
     http_cancel(socket->tunnel);
     if (!socket->has_ended)
         loop_release(socket->loop, HOLD_CONNECTION);

@@ -159,6 +159,15 @@ test('a local page reads its own folder and below, without dot-files or links th
   assert.deepEqual(await inPage(path.join(dir, 'site'), readAll, { values: [['out.txt', '/outside.txt']], args: ['--root', dir] }), ['outside', 'outside']);
 });
 
+test('a local page\'s sandboxed frame runs the scripts beside it, but reads no file', async (t) => {
+  const dir = scratchDir(t, {
+    'index.html': '<script>onmessage = ({ data }) => { window.heard = data }</script><iframe sandbox=allow-scripts src=frame.html></iframe>',
+    'frame.html': '<script src=a.js></script>',
+    'a.js': 'fetch("index.html").then(() => "read", () => "refused").then((outcome) => parent.postMessage(outcome, "*"))',
+  });
+  assert.equal(await inPage(dir, () => window.heard), 'refused');
+});
+
 test('a page from the network gets no local file, even in a tab that has read some', async (t) => {
   const dir = localSite(t);
   const fileUrl = pathToFileURL(path.join(dir, 'site/about.html')).href;

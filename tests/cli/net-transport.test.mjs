@@ -172,10 +172,11 @@ test('--network makes responses share a link of the stated latency and rate', as
 test('a request reaches the server once, however many schedules run', async (t) => {
   const hits = [];
   const answer = (request, response) => response.end(String(hits.push(request.url) && request.url));
-  const page = '<script>for (const name of ["a", "b"]) fetch(name, { method: "POST" }).then((r) => console.log(r.url.at(-1)))</script>';
-  const origin = await site(t, { 'index.html': page }, { '/a': answer, '/b': answer });
+  const page = '<script>for (const name of ["a", "b"]) fetch(name, { method: "POST" }).then((r) => console.log(r.url.at(-1)))</script>' +
+    '<script>const xhr = new XMLHttpRequest(); xhr.open("POST", "c"); xhr.send(); xhr.abort()</script>';
+  const origin = await site(t, { 'index.html': page }, { '/a': answer, '/b': answer, '/c': answer });
   const { outcomes } = JSON.parse((await run(tabloop, ['races', '--json', origin], { timeout: 60_000 })).stdout);
-  assert.deepEqual([outcomes.map(({ lines }) => lines.join('')).sort(), hits.sort()], [['ab', 'ba'], ['/a', '/b']]);
+  assert.deepEqual([outcomes.map(({ lines }) => lines.join('')).sort(), hits.sort()], [['ab', 'ba'], ['/a', '/b', '/c']]);
 });
 
 test('wrong network options are usage errors that name the cause', async (t) => {
