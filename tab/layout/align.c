@@ -67,3 +67,20 @@ double item_baseline(const struct box *item)
     double baseline = item->state->first_baseline;
     return item->rect.y + (isnan(baseline) ? item->rect.height : baseline);
 }
+
+double text_align_share(css_keyword align, bool is_rtl)
+{
+    switch (align) {
+    case CSS_LEFT:
+    case CSS_WEBKIT_LEFT:
+        return 0;
+    case CSS_CENTER:
+    case CSS_WEBKIT_CENTER:
+        return 0.5;
+    case CSS_RIGHT:
+    case CSS_WEBKIT_RIGHT:
+        return 1;
+    default:
+        return is_rtl != (align == CSS_END);
+    }
+}

@@ -76,7 +76,7 @@ static double align_child(const struct flow *flow, struct box *child, double wid
     double share = align_share(justification(flow, child), room, is_rtl);
     share = is_rtl ? 1 - share : share;
     if (room > 0 && (legacy == CSS_WEBKIT_CENTER || legacy == CSS_WEBKIT_LEFT || legacy == CSS_WEBKIT_RIGHT))
-        share = legacy == CSS_WEBKIT_CENTER ? 0.5 : legacy == CSS_WEBKIT_RIGHT;
+        share = text_align_share(legacy, is_rtl);
     return child->margin.left + snap(room * share);
 }
 
@@ -252,14 +252,11 @@ static void note_static_position(struct flow *flow, struct box *child)
     struct band band = { area->left, area->left + area->width };
     double share = is_rtl;
     if (child->style->box->was_inline) {
-        css_keyword align = flow->box->style->text->align;
+
         band = floats_band(flow->floats, flow_next_context_y(flow), 0, flow->origin.x + band.left,
                            flow->origin.x + band.right);
         band = (struct band){ band.left - flow->origin.x, band.right - flow->origin.x };
-        if (align == CSS_CENTER || align == CSS_WEBKIT_CENTER)
-            share = 0.5;
-        else if (align != CSS_START && align != CSS_JUSTIFY)
-            share = align == CSS_END ? !is_rtl : align == CSS_RIGHT || align == CSS_WEBKIT_RIGHT;
+        share = text_align_share(flow->box->style->text->align, is_rtl);
     }
     double x = band.left + snap((band.right - band.left) * share);
     box_set_static_position(child, (struct static_position){ x, flow_next_y(flow), is_rtl });

@@ -1,4 +1,5 @@
 /* The life of a box, and the marks that say what is out of date. */
+#include "tab/html/microsyntax.h"
 #include "tab/layout/build.h"
 
 struct box_with_state {
@@ -80,6 +81,21 @@ struct box_rare *box_rare(struct box *box)
     if (!box->state->rare)
         box->state->rare = g_new0(struct box_rare, 1);
     return box->state->rare;
+}
+
+unsigned box_child_count(const struct box *box)
+{
+    unsigned count = 0;
+    for (const struct box *child = box->first_child; child; child = child->next)
+        count++;
+    return count;
+}
+
+bool box_integer_attribute(const struct box *box, atom name, int32_t *value)
+{
+    const struct element *element = box_element(box);
+    struct str text = element && element->ns == ATOM_NS_HTML ? element_attr(element, name) : STR_NULL;
+    return text.data && html_parse_integer(text, value);
 }
 
 static void note_marked_child(struct box *box, struct box *child)

@@ -102,16 +102,16 @@ double control_content_width(struct box *box)
     if (box->control == FORM_CONTROL_DROP_DOWN)
         return widest_option(box) + (has_arrow(box) ? ARROW_WIDTH + OPTION_PADDING : 0);
     if (box->control == FORM_CONTROL_FILE)
-        return ceil(metrics->zero_width * FILE_NAME_COLUMNS);
+        return ceilf(metrics->zero_width * FILE_NAME_COLUMNS);
     if (date_pattern(box->control))
-        return ceil(text_width(box_font(box), str_from(date_pattern(box->control)), NULL)) +
+        return ceilf(text_width(box_font(box), str_from(date_pattern(box->control)), NULL)) +
                snap(metrics->size * (box->control == FORM_CONTROL_TIME ? 2.25 : 3));
     if (box->control == FORM_CONTROL_TEXTAREA)
         return snap(ceil(character * form_control_columns(box_element(box)))) +
                (box->style->box->overflow_y == CSS_HIDDEN ? 0 : SCROLLBAR_WIDTH);
     if (!form_control_is_text_field(box->control))
         return AUTO;
-    double overhang = goes_by_zero ? 0 : larger(round(metrics->max_width) - average, 0);
+    double overhang = goes_by_zero ? 0 : larger(metrics->max_width - average, 0);
     return snap(ceil(character * form_control_columns(box_element(box)) + overhang));
 }
 

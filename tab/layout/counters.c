@@ -102,32 +102,23 @@ static int count_items(const struct box *list)
     return count;
 }
 
-static bool integer_attribute(const struct box *box, atom name, double *value)
-{
-    const char *text = element_attr(box_element(box), name).data;
-    char *end = NULL;
-    if (text)
-        *value = (double)g_ascii_strtoll(text, &end, 10);
-    return end != text;
-}
-
 static void start_list(struct walk *walk, const struct box *list)
 {
     bool is_ordered = box_is_html(list, ATOM_ol);
     bool is_reversed = is_ordered && element_has_attr(box_element(list), ATOM_reversed);
-    double start;
-    if (!is_ordered || !integer_attribute(list, ATOM_start, &start))
+    int32_t start;
+    if (!is_ordered || !box_integer_attribute(list, ATOM_start, &start))
         start = is_reversed ? count_items(list) : 1;
-    reset(walk, list, LIST_ITEM, is_reversed ? start + 1 : start - 1)->is_reversed = is_reversed;
+    reset(walk, list, LIST_ITEM, is_reversed ? start + 1.0 : start - 1.0)->is_reversed = is_reversed;
 }
 
 static void step_list_item(struct walk *walk, const struct box *item)
 {
     struct counter *counter = find_or_start(walk, item, LIST_ITEM);
-    double value;
-    if (!box_is_html(item, ATOM_li) || !integer_attribute(item, ATOM_value, &value))
-        value = counter->value + (counter->is_reversed ? -1.0 : 1.0);
-    counter->value = saturate(value);
+    int32_t value;
+    if (!box_is_html(item, ATOM_li) || !box_integer_attribute(item, ATOM_value, &value))
+        value = saturate(counter->value + (counter->is_reversed ? -1.0 : 1.0));
+    counter->value = value;
 }
 
 static void apply_properties(struct walk *walk, const struct box *box)

@@ -84,7 +84,7 @@ static double place_legend(struct box *fieldset, struct box *legend, const struc
     double room = area->width - legend->rect.width - edges_x(legend->margin);
     css_keyword align = legend->style->flex->justify_self.value;
     if (!align_by_auto_margins(legend, CSS_SIDE_LEFT, larger(room, 0)))
-        room *= align == CSS_CENTER ? 0.5 : align == CSS_RIGHT || (align != CSS_LEFT && box_is_rtl(fieldset));
+        room *= text_align_share(align, box_is_rtl(fieldset));
     else
         room = 0;
     double y = larger(snap((fieldset->border.top - legend->rect.height) / 2), 0);

@@ -461,9 +461,7 @@ static double run(struct flex *flex)
 double flex_layout(struct box *box, const struct area *area)
 {
     const struct css_flex *style = box->style->flex;
-    size_t count = 0;
-    for (const struct box *child = box->first_child; child; child = child->next)
-        count++;
+    size_t count = box_child_count(box);
     bool is_column = flex_is_column(box), wraps = style->wrap != CSS_NOWRAP;
     double column_gap = length_px(style->column_gap, area->width),
            row_gap = length_px(style->row_gap, larger(area->height, 0));

@@ -3,10 +3,7 @@
 
 static void grid_init(struct grid *grid, struct box *box, double width, double height)
 {
-    size_t count = 0;
-    for (const struct box *child = box->first_child; child; child = child->next)
-        count += box_is_in_flow(child);
-    *grid = (struct grid){ box, .items = g_new0(struct grid_item, count) };
+    *grid = (struct grid){ box, .items = g_new0(struct grid_item, box_child_count(box)) };
     for (struct box *child = box->first_child; child; child = child->next) {
         if (box_is_in_flow(child))
             grid->items[grid->item_count++].box = child;

@@ -251,7 +251,9 @@ void box_free(struct box *box);    /* with its descendants; leaves its parent an
 void box_destroy(struct box *box); /* also takes it out of its parent */
 void box_set_style(struct box *box, const struct css_style *style);
 struct box_rare *box_rare(struct box *box);
-void box_forget_layout(struct box *box); /* this box alone */
+unsigned box_child_count(const struct box *box);
+bool box_integer_attribute(const struct box *box, atom name, int32_t *value); /* false if it has no valid one */
+void box_forget_layout(struct box *box);                                      /* this box alone */
 void box_mark_for_layout(struct box *box);
 void box_mark_for_children(struct box *box);
 
@@ -320,7 +322,8 @@ double align_share(struct css_alignment alignment, double free_space, bool is_rt
 struct distribution align_distribute(struct css_alignment alignment, double free_space, size_t count, bool is_rtl);
 struct css_alignment align_self(const struct box *item, const struct box *container);
 struct css_alignment justify_self(const struct box *item, const struct box *container);
-double item_baseline(const struct box *item); /* from its container */
+double text_align_share(css_keyword align, bool is_rtl); /* how much of the free space goes on the left */
+double item_baseline(const struct box *item);            /* from its container */
 /* Gives `free_space` to the auto margins among `side` and its opposite; false if neither is one. */
 bool align_by_auto_margins(struct box *box, enum css_side side, double free_space);
 

@@ -134,13 +134,9 @@ static void align_along(struct builder *builder, double width, double hanging)
     css_keyword align = style->align;
     if (line->is_last && (style->align_last != CSS_AUTO || align == CSS_JUSTIFY))
         align = style->align_last;
-    double share = is_rtl;
+    double share = room > 0 ? text_align_share(align, is_rtl) : is_rtl;
     if (align == CSS_JUSTIFY && (builder->justification = justify(builder->paragraph, room)) > 0)
         room = 0;
-    else if (room > 0 && (align == CSS_CENTER || align == CSS_WEBKIT_CENTER))
-        share = 0.5;
-    else if (room > 0 && align != CSS_START && align != CSS_AUTO && align != CSS_JUSTIFY)
-        share = align == CSS_END ? !is_rtl : align == CSS_RIGHT || align == CSS_WEBKIT_RIGHT;
     builder->x = line->left + snap(room * share) + (is_rtl ? -hanging : line->indent);
 }
 
@@ -197,7 +193,7 @@ static double align_across(struct builder *builder, const struct box *box, struc
     case CSS_SUPER:
         return parent->baseline - snap(metrics->size / 3) - 1;
     case CSS_MIDDLE:
-        return parent->baseline + snap((reach.ascent - reach.descent) / 2) - round(metrics->x_height * 32) / 64;
+        return parent->baseline + snap((reach.ascent - reach.descent) / 2) - roundf(metrics->x_height * 32) / 64;
     case CSS_TEXT_TOP:
         return parent->baseline + reach.ascent - metrics->ascent;
     case CSS_TEXT_BOTTOM:

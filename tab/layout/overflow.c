@@ -108,7 +108,11 @@ struct rect box_scrollable_rect(struct box *box)
         return box->state->rare->scrollable;
     }
     struct gathering gathering = gather(box);
-    return reachable_rect(box, &gathering);
+    struct rect all = reachable_rect(box, &gathering);
+    struct box *inner = box->first_child;
+    if (inner && inner->role == ROLE_CONTROL && inner->is_scroll_container)
+        all.width += box_scrollable_rect(inner).width - inner->rect.width;
+    return all;
 }
 
 static struct point clamp_offset(struct box *box, struct point offset)

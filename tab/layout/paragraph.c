@@ -264,11 +264,13 @@ static void cut_text(struct paragraph *paragraph, const struct piece *item, bool
 /* Text in one font is kerned across the boundaries of elements that take no room. */
 static void kern_with_previous(struct paragraph *paragraph, const struct piece *item)
 {
-    struct piece *previous = paragraph->pieces.items + paragraph->pieces.count;
-    while (previous > paragraph->pieces.items && previous[-1].type >= PIECE_OPEN && previous[-1].width == 0)
-        previous--;
-    if (previous-- == paragraph->pieces.items || previous->type != PIECE_TEXT || paragraph->has_bidi)
+    struct piece *pieces = paragraph->pieces.items;
+    uint32_t end = paragraph->pieces.count;
+    while (end && pieces[end - 1].type >= PIECE_OPEN && pieces[end - 1].width == 0)
+        end--;
+    if (!end || pieces[end - 1].type != PIECE_TEXT || paragraph->has_bidi)
         return;
+    struct piece *previous = &pieces[end - 1];
     struct font *font = box_font(item->box);
     struct str pair = { paragraph->text.items + item->offset - 1, 2 };
     if (font != box_font(previous->box) || !g_ascii_isprint(pair.data[0]) || !g_ascii_isprint(pair.data[1]))

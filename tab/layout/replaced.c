@@ -50,13 +50,10 @@ static struct natural_size size_of(double width, double height)
     return (struct natural_size){ width, height, width > 0 && height > 0 ? width / height : 0 };
 }
 
-/* A number at the start of the attribute, unless it is a percentage. */
-static double attribute_px(const struct element *element, atom name, double fallback)
+static double canvas_size(const struct box *box, atom name, double fallback)
 {
-    const char *text = element_attr(element, name).data;
-    char *end = NULL;
-    double value = text ? g_ascii_strtod(text, &end) : 0;
-    return end != text && *end != '%' && value >= 0 ? snap(value) : fallback;
+    int32_t size;
+    return box_integer_attribute(box, name, &size) && size >= 0 ? size : fallback;
 }
 
 static struct natural_size natural_size_of(struct box *box, struct element *element)
@@ -69,8 +66,7 @@ static struct natural_size natural_size_of(struct box *box, struct element *elem
     if (control_is_replaced(box->control))
         return control_natural_size(box);
     if (element->name == ATOM_canvas)
-        return size_of(floor(attribute_px(element, ATOM_width, DEFAULT_WIDTH)),
-                       floor(attribute_px(element, ATOM_height, DEFAULT_HEIGHT)));
+        return size_of(canvas_size(box, ATOM_width, DEFAULT_WIDTH), canvas_size(box, ATOM_height, DEFAULT_HEIGHT));
     if (element->name == ATOM_audio)
         return (struct natural_size){ DEFAULT_WIDTH, AUDIO_HEIGHT, 0 };
     if (element->name != ATOM_iframe && picture_size(box->tree, element, &size))

@@ -5,13 +5,10 @@ enum { MAX_COLUMN_SPAN = 1000, MAX_ROW_SPAN = 65534, MAX_COLUMNS = 1 << 16 };
 
 static unsigned span_attribute(const struct box *box, atom name, unsigned max)
 {
-    const struct element *element = box_element(box);
-    const char *text = element && element->ns == ATOM_NS_HTML ? element_attr(element, name).data : NULL;
-    char *end = NULL;
-    gint64 span = text ? g_ascii_strtoll(text, &end, 10) : 1;
-    if (text && end != text && span == 0 && name == ATOM_rowspan)
-        return max;
-    return (unsigned)CLAMP(span, 1, (gint64)max);
+    int32_t span;
+    if (!box_integer_attribute(box, name, &span))
+        return 1;
+    return span == 0 && name == ATOM_rowspan ? max : (unsigned)CLAMP(span, 1, (int32_t)max);
 }
 
 unsigned table_column_span(const struct box *column)
@@ -20,14 +17,6 @@ unsigned table_column_span(const struct box *column)
     for (const struct box *child = column->first_child; child; child = child->next)
         span += table_column_span(child);
     return MIN(span, MAX_COLUMNS);
-}
-
-static unsigned count_children(const struct box *box)
-{
-    unsigned count = 0;
-    for (const struct box *child = box->first_child; child; child = child->next)
-        count++;
-    return count;
 }
 
 static struct box *first_with_display(const struct box *table, css_keyword display)
@@ -41,14 +30,14 @@ static struct box *first_with_display(const struct box *table, css_keyword displ
 static void add_section(struct table *table, struct box *box, bool is_body)
 {
     if (box)
-        table->sections[table->section_count++] = (struct table_section){ box, 0, count_children(box), is_body };
+        table->sections[table->section_count++] = (struct table_section){ box, 0, box_child_count(box), is_body };
 }
 
 static void gather_sections(struct table *table)
 {
     struct box *header = first_with_display(table->box, CSS_TABLE_HEADER_GROUP);
     struct box *footer = first_with_display(table->box, CSS_TABLE_FOOTER_GROUP);
-    table->sections = g_new(struct table_section, count_children(table->box));
+    table->sections = g_new(struct table_section, box_child_count(table->box));
     add_section(table, header, false);
     for (struct box *child = table->box->first_child; child; child = child->next) {
         if (child->type == BOX_TABLE_SECTION && child != header && child != footer)

@@ -179,8 +179,7 @@ class Generator
                                  : Pick({ "<br", "<canvas width=40 height=20", "<input value=x" }) + attributes +
                                        "></canvas>";
             else
-                html +=
-                    "<" + tag + attributes + ">" + (Below(10) ? "" : Shadow()) + Markup(depth - 1) + "</" + tag + ">";
+                html += Element(tag, attributes, depth - 1);
         }
         return html;
     }
@@ -220,6 +219,12 @@ class Generator
     }
 
   private:
+    std::string Element(const std::string &tag, const std::string &attributes, int depth)
+    {
+        std::string shadow = Below(10) ? "" : Shadow();
+        return "<" + tag + attributes + ">" + shadow + Markup(depth) + "</" + tag + ">";
+    }
+
     std::string Shadow()
     {
         return "<template shadowrootmode=open shadowrootclonable><slot "
@@ -267,8 +272,8 @@ TEST(Layout, ChangingOneRowLeavesTheOthersAlone)
          { "block", "inline", "flex; flex-direction: column", "flex; flex-wrap: wrap", "grid", "table" }) {
         std::string row = display == std::string("table") ? "<div style='display: table-row'>" : "<div>";
         std::string rows = Repeat(row + "<b>Lot</b> sown</div>", 500);
-        Page page = Open("<div id=list style='display: " + std::string(display) + "'>" + rows + row +
-                         "<p id=a>Lot</p></div>" + rows + "</div>");
+        std::string list = "<div id=list style='display: " + std::string(display) + "'>";
+        Page page = Open(list.append(rows).append(row).append("<p id=a>Lot</p></div>").append(rows));
         EXPECT_GT(shim_layout_update(page.get()), 1000U);
         SetStyle(page, "a", "padding-top: 5px");
         EXPECT_LE(shim_layout_update(page.get()), 8U) << display;
