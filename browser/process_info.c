@@ -1,5 +1,6 @@
 #include "browser/process_info.h"
 
+#include <math.h>
 #include <stdbool.h>
 #include <string.h>
 #include <unistd.h>
@@ -39,7 +40,7 @@ static void add_thread(GArray *threads, int pid, const char *id)
     /* Most kernels also count in nanoseconds. */
     g_autofree char *schedule = read_proc("/proc/%d/task/%s/schedstat", pid, id);
     if (schedule && schedule[0] != '0')
-        thread.cpu_ms = (double)(g_ascii_strtoll(schedule, NULL, 10) / 1000) / 1000;
+        thread.cpu_ms = round(g_ascii_strtod(schedule, NULL) / 1000) / 1000;
     *name_end = '\0';
     g_strlcpy(thread.name, name + 1, sizeof thread.name);
     g_array_append_val(threads, thread);

@@ -273,9 +273,10 @@ static bool export_filter(scmp_filter_ctx filter, struct sock_fprog *program)
 
 static bool make_filter(struct sock_fprog *program)
 {
+    enum { AS_BINARY_TREE = 2 }; /* which the kernel loads in a third of the time */
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(EPERM));
-    bool made = filter && allow_calls(filter, plain_calls, G_N_ELEMENTS(plain_calls)) &&
-                allow_conditional_calls(filter) &&
+    bool made = filter && !seccomp_attr_set(filter, SCMP_FLTATR_CTL_OPTIMIZE, AS_BINARY_TREE) &&
+                allow_calls(filter, plain_calls, G_N_ELEMENTS(plain_calls)) && allow_conditional_calls(filter) &&
                 (!TABLOOP_SANITIZED || allow_calls(filter, sanitizer_calls, G_N_ELEMENTS(sanitizer_calls))) &&
                 export_filter(filter, program);
     seccomp_release(filter);

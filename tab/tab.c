@@ -36,18 +36,6 @@ struct tab {
     struct thread *js;
 };
 
-/* A tab that allocated in a hole would get its own copy of the whole shared page around it. */
-static void fill_heap_holes(void)
-{
-    if (TABLOOP_SANITIZED)
-        return;
-    malloc_trim(0);
-    const char *top = (char *)sbrk(0) - mallinfo2().keepcost;
-    for (size_t size = 1032; size >= 24; size -= 16)
-        while ((char *)g_malloc(size) < top) { /* NOLINT(clang-analyzer-unix.Malloc): they are kept for good */
-        }
-}
-
 void tab_prepare_process(bool warm)
 {
     evthread_use_pthreads();
@@ -57,7 +45,7 @@ void tab_prepare_process(bool warm)
     css_warm_up();
     fonts_warm_up();
     net_warm_up();
-    fill_heap_holes();
+    malloc_trim(0);
 }
 
 void tab_renew_after_fork(enum tab_tenancy tenancy)

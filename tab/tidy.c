@@ -4,6 +4,9 @@
 #include "tab/web/page/page.h"
 
 #include <malloc.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /* Long enough that a page which a client is driving is left alone. */
 enum { REST_US = 250 * 1000, MIN_GROWTH_BYTES = 128 * 1024 };
@@ -14,12 +17,27 @@ struct tidier {
     size_t tidy_bytes; /* in use after the last time */
 };
 
+/* Pages that deep recursion once touched would stay for good. */
+static void trim_stack(void)
+{
+    pthread_attr_t attributes;
+    void *bottom;
+    size_t size, page_bytes = (size_t)sysconf(_SC_PAGESIZE);
+    if (TABLOOP_SANITIZED || pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return;
+    pthread_attr_getstack(&attributes, &bottom, &size);
+    size_t unused_pages = ((uintptr_t)__builtin_frame_address(0) - (uintptr_t)bottom) / page_bytes - 1;
+    madvise(bottom, unused_pages * page_bytes, MADV_DONTNEED);
+    pthread_attr_destroy(&attributes);
+}
+
 static void tidy(void *data)
 {
     struct tidier *tidier = data;
     tidier->timer = NULL;
     js_engine_collect(tidier->page->engine);
     malloc_trim(0);
+    trim_stack();
     tidier->tidy_bytes = heap_used_bytes(heap_current());
 }
 

@@ -46,7 +46,13 @@ export function start(t, args, { prefix = [], ...options } = {}) {
     child[stream]?.setEncoding('utf8').on('data', (text) => { started[stream] += text; });
   }
   started.ended = once(child, 'close').then(([status, signal]) => Object.assign(started, { status, signal }));
-  t.after(() => { child.kill('SIGKILL'); return started.ended; });
+  t.after(async () => {
+    // A daemon must end cleanly, which is also when a sanitizer's findings in it or its tabs show.
+    const isDaemon = args[0] === 'serve' && child.exitCode === null && child.signalCode === null && !child.killed;
+    child.kill(isDaemon ? 'SIGTERM' : 'SIGKILL');
+    await started.ended;
+    if (isDaemon && started.status !== 0) throw new Error(`the daemon ended with ${started.signal ?? started.status}:\n${started.stderr}`);
+  });
   return started;
 }
 
