@@ -142,8 +142,9 @@ static void write_unparsed_shorthand(GString *out, enum css_property_id id, size
                                      const struct css_declaration **found)
 {
     for (size_t i = 0; i < count; i++) {
-        if (found[i]->form != found[0]->form || (found[i]->form == CSS_FORM_VARIABLE &&
-                                                 (found[i]->shorthand != id || strcmp(found[i]->text, found[0]->text))))
+        if (found[i]->form != found[0]->form ||
+            (found[i]->form == CSS_FORM_VARIABLE &&
+             (found[i]->shorthand != id || !g_str_equal(found[i]->text, found[0]->text))))
             return;
     }
     if (found[0]->form == CSS_FORM_VARIABLE)

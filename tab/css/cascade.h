@@ -12,6 +12,7 @@ enum css_tier {
     CSS_TIER_SLOTTED = 15, /* less one for each further slot */
     CSS_TIER_TREE,
     CSS_TIER_PART, /* plus one for each further host */
+    CSS_TIER_ANIMATION = UINT8_MAX,
 };
 
 enum { CSS_LAYER_NONE = 0xFFFE, CSS_LAYER_INLINE };

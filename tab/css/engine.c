@@ -87,7 +87,7 @@ void css_engine_set_media(struct css_engine *engine, const struct css_media *med
     bool is_resized = media->width != engine->media.width || media->height != engine->media.height;
     if ((is_resized && engine->uses & CSS_USES_VIEWPORT) || media->prefers_dark != engine->media.prefers_dark)
         css_engine_restyle_everything(engine);
-    if (memcmp(media, &engine->media, offsetof(struct css_media, has_forced_colors) + sizeof(bool)))
+    if (memcmp(media, &engine->media, offsetof(struct css_media, has_forced_colors) + sizeof(bool)) != 0)
         css_engine_sheets_changed(engine);
     engine->media = *media;
 }

@@ -109,6 +109,7 @@ struct css_request {
     const struct css_ancestors *ancestors; /* may be NULL */
     enum css_pseudo pseudo;                /* also give this one, even if it makes no box */
     bool wants_starting_style;
+    struct css_block *overlays[CSS_PSEUDO_AFTER + 1]; /* animated custom properties; each may be NULL */
 };
 
 /* Without animations. `parent` is NULL for the root. The caller owns the reference. */

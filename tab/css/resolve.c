@@ -107,7 +107,7 @@ static void match_author_rules(struct search *search)
     if (!root || !element_has_attr(element, ATOM_part))
         return;
     match_tree(search, root, CSS_REACH_PART, CSS_TIER_TREE);
-    for (tier = CSS_TIER_PART; root && tier < UINT8_MAX; tier++) {
+    for (tier = CSS_TIER_PART; root && tier < CSS_TIER_ANIMATION; tier++) {
         root = tree_of(root->fragment.host);
         match_tree(search, root, CSS_REACH_PART, tier);
     }
@@ -262,6 +262,12 @@ const struct css_style *css_resolve(struct css_engine *engine, struct element *e
     match_author_rules(&search);
     if (attribute)
         add_match(engine, (struct css_match){ attribute, CSS_LAYER_INLINE, CSS_TIER_TREE });
+
+    for (size_t pseudo = 0; pseudo < G_N_ELEMENTS(request->overlays); pseudo++) {
+        if (request->overlays[pseudo])
+            add_match(engine, (struct css_match){ request->overlays[pseudo], CSS_LAYER_NONE, CSS_TIER_ANIMATION,
+                                                  (uint8_t)pseudo });
+    }
 
     struct css_match *matches = (struct css_match *)(void *)engine->matches->data;
     sort_matches(matches, engine->matches->len);

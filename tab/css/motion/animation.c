@@ -54,6 +54,7 @@ void css_animation_unref(struct css_animation *animation)
 void css_animation_clear_keyframes(struct css_animation *animation)
 {
     g_array_set_size(animation->keyframes, 0);
+    animation->has_variables = false;
     css_style_unref(g_steal_pointer(&animation->resolved_for));
 }
 
@@ -62,6 +63,8 @@ void css_animation_add_keyframe(struct css_animation *animation, double offset, 
 {
     struct css_keyframe keyframe = { offset, css_ref(easing), block };
     g_array_append_val(animation->keyframes, keyframe);
+    for (size_t i = 0; i < css_block_parse(block)->count; i++)
+        animation->has_variables |= block->items[i].property == CSS_PROP_CUSTOM;
 }
 
 double css_active_duration(const struct css_timing *timing)

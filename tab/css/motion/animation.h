@@ -48,6 +48,7 @@ struct css_animation {
     GArray *keyframes;
     const struct css_easing *first_easing; /* from an implied first keyframe */
     struct css_property_set properties;
+    bool has_variables;
     const struct css_style *resolved_for;
     struct css_rule *rule;
     enum css_property_id property; /* these three are a transition's */

@@ -297,6 +297,28 @@ static const struct css_style *apply_all(struct css_engine *engine, struct eleme
     return style;
 }
 
+/* Other values may depend on an animated custom property, so the cascade runs again. Gives a new reference. */
+static const struct css_style *with_variables(struct css_engine *engine, struct element *element,
+                                              const struct css_style *parent, const struct css_style *base,
+                                              struct css_request request)
+{
+    const GPtrArray *animations = css_element_animations(element);
+    bool has_any = false;
+    for (size_t i = 0; i < animations->len; i++) {
+        struct css_animation *animation = animations->pdata[i];
+        const struct css_style *part = animation->pseudo <= CSS_PSEUDO_AFTER ? part_of(base, animation->pseudo) : NULL;
+        struct css_context context = css_context_for(engine, element, animation->pseudo ? base : parent);
+        if (part) {
+            css_animation_sample_variables(animation, &context, part, &request.overlays[animation->pseudo]);
+            has_any |= request.overlays[animation->pseudo] != NULL;
+        }
+    }
+    const struct css_style *style = has_any ? css_resolve(engine, element, parent, &request) : css_style_ref(base);
+    for (size_t i = 0; i < G_N_ELEMENTS(request.overlays); i++)
+        css_block_unref(request.overlays[i]);
+    return style;
+}
+
 static bool has_starting_styles(const struct css_engine *engine, const struct element *element)
 {
     const struct css_rule_set *rules = css_rules_of(
@@ -340,7 +362,10 @@ const struct css_style *css_animate(struct css_engine *engine, struct element *e
         return base;
     css_style_unref(animated->base);
     animated->base = base;
-    return apply_all(engine, element, parent, base);
+    const struct css_style *varied = with_variables(engine, element, parent, base, *request);
+    const struct css_style *style = apply_all(engine, element, parent, varied);
+    css_style_unref(varied);
+    return style;
 }
 
 void css_stop_style_animations(struct element *element)

@@ -42,6 +42,9 @@ void css_animated_free(struct element *element);
 /* sample.c: `context` has the parent of `base`. */
 void css_animation_apply(struct css_animation *animation, const struct css_context *context,
                          const struct css_style *base, struct css_style *style);
+/* Adds its custom properties to `*overlay`, which it makes if need be. */
+void css_animation_sample_variables(struct css_animation *animation, const struct css_context *context,
+                                    const struct css_style *base, struct css_block **overlay);
 
 /* from_style.c */
 /* Starts and stops what the element's new style asks for, and puts the animations on top. It takes over `base`. */

@@ -122,7 +122,7 @@ static bool covers(const struct css_animation *top, const struct css_animation *
         if (below->properties.words[i] & ~top->properties.words[i])
             return false;
     }
-    return top->pseudo == below->pseudo;
+    return top->pseudo == below->pseudo && !below->has_variables;
 }
 
 /* https://drafts.csswg.org/web-animations/#replacing-animations: those that fill would otherwise pile up. */
