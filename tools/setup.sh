@@ -7,7 +7,7 @@ build_packages=(
     libcairo2-dev libharfbuzz-dev libfreetype-dev libfontconfig-dev libpng-dev libjpeg62-turbo-dev
     libwebp-dev libgif-dev libexpat1-dev libwslay-dev libseccomp-dev fonts-liberation fonts-dejavu-core
 )
-test_packages=(libgtest-dev openssl haproxy fonts-noto-cjk fonts-noto-color-emoji)
+test_packages=(libgtest-dev openssl haproxy chromium-headless-shell fonts-noto-cjk fonts-noto-color-emoji)
 lint_packages=(clang-format clang-tidy shellcheck)
 bench_packages=(chromium-headless-shell)
 

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
-import { load, root, run, scratchDir, serve, tabloop } from '../support/lib.mjs';
+import { load, root, run, scratchDir, serve, startBrowser, tabloop } from '../support/lib.mjs';
 
 const blocking = (...args) => run(tabloop, ['blocking', '--deterministic', ...args], { timeout: 120_000 });
 async function report(...args) {
@@ -146,4 +146,42 @@ test('the trace has the long task, on a named thread', async (t) => {
   const { traceEvents } = JSON.parse(fs.readFileSync(`${page}.json`));
   const task = traceEvents.find((event) => event.name === 'Task' && Math.abs(event.dur / 1000 - longestTaskMs) < 0.1);
   assert.equal(traceEvents.find((event) => event.ph === 'M' && event.tid === task.tid).args.name, 'js');
+});
+
+test('the HTML report draws its lanes and frames in Chromium, zooms, and shows text as text', async (t) => {
+  const page = pageFile(t, `${busyPage(4e6)}<script>throw new Error('<\\/script><img src=x id=injected>')</script>`);
+  await report(page, '--html', `${page}.report.html`);
+  const server = await startBrowser(true);
+  t.after(server.close);
+  const browser = await (await load('puppeteer-core')).connect({ browserWSEndpoint: server.endpoint });
+  const tab = await browser.newPage();
+  const errors = [];
+  tab.on('pageerror', (error) => errors.push(error));
+  await tab.goto(`file://${page}.report.html`);
+  const texts = (selector) => tab.$$eval(selector, (elements) => elements.map((element) => element.textContent));
+  assert.match((await texts('h1'))[0], /crunch \(index\.html:1\)/);
+  for (const lane of ['js', 'render', 'page lock', 'index.html']) assert.ok((await texts('.lane > b')).includes(lane), lane);
+  assert.match((await texts('#alerts li'))[0], /<img src=x id=injected>/);
+  assert.equal(await tab.$eval('#filmstrip img', (image) => image.naturalWidth), 320);
+
+  const ticks = await texts('.tick');
+  const { x, y, width } = await (await tab.$('.axis .track')).scrollIntoView().then(() => tab.$('.axis .track')).then((track) => track.boundingBox());
+  await tab.mouse.move(x + width / 4, y + 5);
+  await tab.mouse.down();
+  await tab.mouse.move(x + width / 2, y + 5);
+  await tab.mouse.up();
+  assert.notDeepEqual(await texts('.tick'), ticks);
+  await tab.click('#whole');
+  assert.deepEqual([await texts('.tick'), errors], [ticks, []]);
+  await browser.disconnect();
+});
+
+test('the example has a torn frame only when the page lock is off', async (t) => {
+  async function frameCount(lock) {
+    const file = path.join(scratchDir(t), 'report.html');
+    await report(path.join(root, 'examples/torn-frame.html'), '--page-lock', lock, '--html', file);
+    return fs.readFileSync(file, 'utf8').match(/"jpeg":/g).length;
+  }
+  assert.equal(await frameCount('on'), 2);
+  assert.ok(await frameCount('off') > 2);
 });
