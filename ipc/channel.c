@@ -12,6 +12,9 @@
 
 enum { READ_BYTES = 4096, BURST_READ_BYTES = 256 * 1024, FRAME_PARTS = 6 };
 
+/* A tab's events go out at once, but past this many in one window the rest of that window's share a write. */
+enum { FLOOD_EVENTS = 32, FLOOD_WINDOW_US = 2000, MAX_BATCH_BYTES = 64 * 1024 };
+
 struct listener {
     const char *prefix;
     ipc_handler *handler;
@@ -37,6 +40,10 @@ struct ipc_channel {
     pthread_mutex_t send_lock;
     struct evbuffer *output; /* with `writable`, for IPC_BACKLOG_QUEUES */
     struct event *writable;
+    GString *batch; /* with the three below, for IPC_BACKLOG_BLOCKS; NULL when empty */
+    struct event *batch_due;
+    int64_t window_end_us;
+    unsigned window_events;
 
     pthread_mutex_t lock; /* for all below; never held during a callback or a wait */
     GArray *listeners;
@@ -66,14 +73,66 @@ static bool send_some(int fd, struct msghdr *header)
     return true;
 }
 
-static bool send_blocking(struct ipc_channel *channel, struct msghdr *header)
+static bool send_all(int fd, struct msghdr *header)
 {
-    while (send_some(channel->fd, header)) {
+    while (send_some(fd, header)) {
         if (!header->msg_iovlen)
             return true;
-        poll(&(struct pollfd){ .fd = channel->fd, .events = POLLOUT }, 1, -1);
+        poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
     }
     return false;
+}
+
+static void send_batch(struct ipc_channel *channel)
+{
+    g_autoptr(GString) batch = g_steal_pointer(&channel->batch);
+    if (batch)
+        send_all(channel->fd,
+                 &(struct msghdr){ .msg_iov = &(struct iovec){ batch->str, batch->len }, .msg_iovlen = 1 });
+}
+
+static void on_batch_due(int fd, short what, void *data)
+{
+    struct ipc_channel *channel = data;
+    pthread_mutex_lock(&channel->send_lock);
+    send_batch(channel);
+    pthread_mutex_unlock(&channel->send_lock);
+}
+
+void ipc_channel_flush(struct ipc_channel *channel)
+{
+    if (pthread_mutex_trylock(&channel->send_lock) != 0)
+        return;
+    send_batch(channel);
+    pthread_mutex_unlock(&channel->send_lock);
+}
+
+static bool is_flooding(struct ipc_channel *channel)
+{
+    int64_t now_us = g_get_monotonic_time();
+    if (now_us >= channel->window_end_us) {
+        bool goes_on = channel->window_events > 2 * FLOOD_EVENTS && now_us < channel->window_end_us + FLOOD_WINDOW_US;
+        channel->window_events = goes_on ? FLOOD_EVENTS : 0;
+        channel->window_end_us = now_us + FLOOD_WINDOW_US;
+    }
+    return ++channel->window_events > FLOOD_EVENTS;
+}
+
+static bool send_blocking(struct ipc_channel *channel, struct msghdr *header, bool may_wait)
+{
+    if (!may_wait || !is_flooding(channel)) {
+        send_batch(channel);
+        return send_all(channel->fd, header);
+    }
+    if (!channel->batch) {
+        channel->batch = g_string_new(NULL);
+        event_add(channel->batch_due, &(struct timeval){ .tv_usec = FLOOD_WINDOW_US });
+    }
+    for (size_t i = 0; i < header->msg_iovlen; i++)
+        str_append(channel->batch, (struct str){ header->msg_iov[i].iov_base, header->msg_iov[i].iov_len });
+    if (channel->batch->len > MAX_BATCH_BYTES)
+        send_batch(channel);
+    return true;
 }
 
 static bool send_or_queue(struct ipc_channel *channel, struct msghdr *header)
@@ -132,9 +191,10 @@ static bool send_frame(struct ipc_channel *channel, enum ipc_kind kind, uint32_t
         { &frame, sizeof frame }, part(method), part(STR("{")), part(members), part(STR("}")), part(out->payload),
     };
     struct msghdr header = { .msg_iov = parts, .msg_iovlen = FRAME_PARTS };
+    bool may_wait = kind == IPC_EVENT && members.length + out->payload.length < MAX_BATCH_BYTES;
     pthread_mutex_lock(&channel->send_lock);
-    bool sent =
-        channel->backlog == IPC_BACKLOG_BLOCKS ? send_blocking(channel, &header) : send_or_queue(channel, &header);
+    bool sent = channel->backlog == IPC_BACKLOG_BLOCKS ? send_blocking(channel, &header, may_wait)
+                                                       : send_or_queue(channel, &header);
     pthread_mutex_unlock(&channel->send_lock);
     return sent;
 }
@@ -294,6 +354,9 @@ static void destroy(struct ipc_channel *channel)
     event_free(channel->readable);
     g_clear_pointer(&channel->writable, event_free);
     g_clear_pointer(&channel->output, evbuffer_free);
+    g_clear_pointer(&channel->batch_due, event_free);
+    if (channel->batch)
+        g_string_free(channel->batch, true);
     if (channel->input)
         g_string_free(channel->input, true);
     g_array_unref(channel->listeners);
@@ -337,6 +400,8 @@ struct ipc_channel *ipc_channel_new(struct event_base *base, int fd, enum ipc_ba
     if (backlog == IPC_BACKLOG_QUEUES) {
         channel->output = evbuffer_new();
         channel->writable = event_new(base, fd, EV_WRITE, on_writable, channel);
+    } else {
+        channel->batch_due = evtimer_new(base, on_batch_due, channel);
     }
     event_add(channel->readable, NULL);
     return channel;

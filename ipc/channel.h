@@ -44,6 +44,10 @@ struct ipc_outgoing {
  * the caller; such an event is not sent, and gives false, as does any message on a closed channel. */
 bool ipc_notify(struct ipc_channel *channel, const struct ipc_outgoing *event);
 
+/* In a flood, a tab's events wait a moment and share a write. For a tab about to end: sends those now, unless a
+ * thread is sending. Allocates nothing. */
+void ipc_channel_flush(struct ipc_channel *channel);
+
 /* `on_reply` (may be NULL) runs exactly once, with an IPC_REPLY or an IPC_ERROR, also if the channel closes first.
  * It runs on the reading thread, except that a call which can't be sent fails at once, on the caller's. */
 void ipc_call(struct ipc_channel *channel, const struct ipc_outgoing *call, ipc_handler *on_reply, void *data);

@@ -1,7 +1,6 @@
 #include "ipc/json.h"
 
 #include <math.h>
-#include <stdio.h>
 
 size_t json_plain_length(struct str text)
 {
@@ -118,9 +117,14 @@ void json_put_base64(GString *out, const char *key, struct str bytes)
 
 void json_put_int(GString *out, const char *key, int64_t number)
 {
-    char text[24];
-    snprintf(text, sizeof text, "%" G_GINT64_FORMAT, number);
-    json_put_raw(out, key, str_from(text));
+    char digits[24], *end = digits + sizeof digits, *start = end;
+    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    do
+        *--start = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (number < 0)
+        *--start = '-';
+    json_put_raw(out, key, (struct str){ start, (size_t)(end - start) });
 }
 
 void json_put_double(GString *out, const char *key, double number)

@@ -28,6 +28,7 @@ static const char *const readable_paths[] = {
     "/usr/lib64",
     "/usr/local/lib",
     "/etc/ld.so.cache",
+    "/dev/urandom",
     "/usr/share/icu",
     "/usr/share/zoneinfo",
     "/etc/localtime",

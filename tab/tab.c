@@ -141,6 +141,8 @@ static void run_js(void *data)
 /* Any thread, and inside malloc(). */
 static void give_up(struct tab *tab, enum tab_exit status)
 {
+    if (tab->channel)
+        ipc_channel_flush(tab->channel);
     if (tab->tenancy == TAB_OWNS_PROCESS)
         _exit(status);
     tab->status = status;

@@ -331,6 +331,18 @@ static bool copy_members(struct copier *copier, JSValueConst object)
     return copied;
 }
 
+static void copy_number(GString *out, JSContext *ctx, JSValueConst value)
+{
+    double number;
+    JS_ToFloat64(ctx, &number, value);
+    if (!isfinite(number) || number == trunc(number)) {
+        json_put_double(out, NULL, number);
+        return;
+    }
+    g_auto(js_text) digits = js_to_text(ctx, value); /* The engine finds the shortest form faster than libc. */
+    json_put_raw(out, NULL, digits.text);
+}
+
 static bool is_array(JSContext *ctx, JSValueConst value)
 {
     if (!JS_IsProxy(value))
@@ -342,7 +354,6 @@ static bool is_array(JSContext *ctx, JSValueConst value)
 static bool copy_value(struct copier *copier, JSValueConst value)
 {
     GString *out = copier->call->result;
-    double number;
     if (JS_IsException(value) || !has_room(copier))
         return false;
     if (JS_IsString(value))
@@ -360,8 +371,8 @@ static bool copy_value(struct copier *copier, JSValueConst value)
     }
     if (JS_IsBool(value))
         json_put_bool(out, NULL, JS_ToBool(copier->ctx, value));
-    else if (JS_IsNumber(value) && JS_ToFloat64(copier->ctx, &number, value) == 0)
-        json_put_double(out, NULL, number);
+    else if (JS_IsNumber(value))
+        copy_number(out, copier->ctx, value);
     else
         json_put_null(out, NULL);
     return true;

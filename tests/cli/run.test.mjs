@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
-import { site, start } from '../support/daemon.mjs';
+import { site, start, until } from '../support/daemon.mjs';
 import { run, scratchDir, serve, tabloop } from '../support/lib.mjs';
 
 const runIn = (t, files, ...args) => run(tabloop, ['run', ...args], { cwd: scratchDir(t, files), timeout: 60_000 });
@@ -254,4 +254,15 @@ test('every command has help with an example, a manual entry and completion', as
   assert.equal(await complete('tab', 'l'), 'list logs\n');
   assert.equal(await complete('run', '--dump'), '--dump-dom\n');
   assert.equal(await complete('run', '--model', ''), 'process thread\n');
+});
+
+test('a flood of lines arrives whole and in order, also when the tab then spins or passes its limit', async (t) => {
+  const flood = 'for (let i = 0; i < 20000; i++) console.log(String(i));';
+  const expected = Array.from({ length: 20000 }, (_, i) => `${i}\n`).join('');
+  const files = { 'ends.js': flood, 'hog.js': `${flood} new Uint8Array(1e8).fill(1)`, 'spins.js': `${flood} for (;;);` };
+  assert.equal((await runIn(t, files, 'ends.js')).stdout, expected);
+  const hog = await runIn(t, files, '--memory-limit', '50', 'hog.js');
+  assert.deepEqual([hog.status, hog.stdout], [4, expected]);
+  const spins = start(t, ['run', 'spins.js'], { cwd: scratchDir(t, files) });
+  await until(() => spins.stdout === expected);
 });
