@@ -56,6 +56,7 @@ test('tabs of one context share the cache, cookies and localStorage, and another
   for (const tab of tabs) await tab.load(`${origin}/`);
   await tabs[1].evaluate('heard = []; onstorage = ({ key, oldValue, newValue }) => heard.push(`${key} ${oldValue} ${newValue}`)');
   await tabs[0].evaluate('document.cookie = "a=1"; localStorage.b = 1; localStorage.b = 2');
+  await until(() => tabs[1].evaluate('heard.length === 2'));
   const look = `(async () => [await (${inTurn})([['cache-control=max-age=600']]), document.cookie, localStorage.b ?? ''].join())()`;
   const seen = [];
   for (const tab of tabs) seen.push(await tab.evaluate(look));
