@@ -90,12 +90,15 @@ static void choose_stall(struct node_env *env, unsigned stalls, int usual_ms)
     clock_advance_by(env->options.clock, (int64_t)stall_ms * 1000);
 }
 
-/* A stall before a timer starts matters if it brings the timer level with another, or just past it. */
+/* A stall before a timer starts matters if it brings the timer level with another, or just past it. If another is due
+ * shortly before, any stall may: that one's callback can set more. */
 static int64_t choose_start_ms(struct node_env *env, const struct timeout *timeout)
 {
     if (env->options.chooser && env->timers.stall_budget_ms > 0) {
-        unsigned level = find_nearby_timers(&env->timers, now_ms(env) + timeout->duration_ms);
-        choose_stall(env, level | level << 1, 0);
+        int64_t usual_due_ms = now_ms(env) + timeout->duration_ms;
+        unsigned level = find_nearby_timers(&env->timers, usual_due_ms);
+        bool follows_another = find_nearby_timers(&env->timers, usual_due_ms - STALL_BUDGET_MS - 1);
+        choose_stall(env, follows_another ? ~0U : level | level << 1, 0);
     }
     return now_ms(env);
 }

@@ -140,3 +140,10 @@ test('a schedule that is malformed, or that does not fit the run, is named', asy
   assert.match(malformed.stderr, /--schedule/);
   assert.match((await run(tabloop, ['run', '--schedule', '9:9', file])).stderr, /schedule/);
 });
+
+test('a late start lets an interval beat twice before a timer that was set to tie with it', async (t) => {
+  const source = `let beats = 0;
+    const interval = setInterval(() => { log('beat', ++beats); if (beats === 2) clearInterval(interval); }, 1);
+    setTimeout(log, 2, 'two');`;
+  assert.deepEqual((await races(['--loop', 'node', script(t, source)])).orders, ['beat 1 beat 2 two', 'beat 1 two beat 2']);
+});

@@ -1,13 +1,12 @@
 #include "tab/web/scheduling/private.h"
 
 const struct js_module scheduling_module = {
-    .interfaces = (const struct js_interface *const[]){ &performance_interface, &scheduler_interface,
-                                                        &task_controller_interface, &task_signal_interface,
-                                                        &task_priority_change_event_interface, NULL },
-    .partials = (const struct js_partial[]){ { NULL, timer_members },
-                                             { NULL, performance_global_members },
-                                             { NULL, scheduler_global_members },
-                                             { 0 } },
+    .interfaces =
+        (const struct js_interface *const[]){ &performance_interface, &scheduler_interface, &task_controller_interface,
+                                              &task_signal_interface, &task_priority_change_event_interface, NULL },
+    .partials =
+        (const struct js_partial[]){
+            { NULL, timer_members }, { NULL, performance_global_members }, { NULL, scheduler_global_members }, { 0 } },
     .state_size = sizeof(struct timers),
     .init = timers_init,
     .fini = timers_fini,

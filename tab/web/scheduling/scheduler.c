@@ -12,7 +12,7 @@ struct task_signal {
     struct abort_signal signal;
     enum priority priority;
     bool is_changing;
-    GQueue tasks;          /* those that follow its priority */
+    GQueue tasks; /* those that follow its priority */
     /* References: a signal from TaskSignal.any() follows the priority of a controller's. */
     struct task_signal *source;
     GPtrArray *dependents;
@@ -27,7 +27,7 @@ struct scheduled {
     struct queued_task *queued;
     enum priority priority;
     struct abort_signal *signal; /* a reference */
-    struct task_signal *leader; /* the same signal, if it also sets the priority */
+    struct task_signal *leader;  /* the same signal, if it also sets the priority */
     GList link;
 };
 
@@ -173,14 +173,16 @@ static const struct js_member scheduler_members[] = {
     { 0 },
 };
 
-const struct js_interface scheduler_interface = { "Scheduler", .members = scheduler_members, .size = sizeof(struct js_object) };
+const struct js_interface scheduler_interface = { "Scheduler", .members = scheduler_members,
+                                                  .size = sizeof(struct js_object) };
 
 static JSValue get_scheduler(struct js_call *call)
 {
     return js_return(call->ctx, js_object_new(call->ctx, &scheduler_interface));
 }
 
-const struct js_member scheduler_global_members[] = { { "scheduler", .get = get_scheduler, .flags = JS_CACHED }, { 0 } };
+const struct js_member scheduler_global_members[] = { { "scheduler", .get = get_scheduler, .flags = JS_CACHED },
+                                                      { 0 } };
 
 static const struct js_member priority_change_members[] = { JS_EVENT_FIELD("previousPriority", 0, "s"), { 0 } };
 
@@ -236,10 +238,12 @@ static JSValue controller_construct(struct js_call *call)
     return js_return(call->ctx, controller);
 }
 
-static const struct js_member controller_members[] = { { "setPriority", .call = controller_set_priority, .args = "v" }, { 0 } };
+static const struct js_member controller_members[] = { { "setPriority", .call = controller_set_priority, .args = "v" },
+                                                       { 0 } };
 
 const struct js_interface task_controller_interface = {
-    "TaskController", &abort_controller_interface, controller_members, .construct = controller_construct, .construct_args = "|D",
+    "TaskController",       &abort_controller_interface, controller_members, .construct = controller_construct,
+    .construct_args = "|D",
 };
 
 static bool follow_abort(JSContext *ctx, JSValueConst item, void *data)
@@ -309,5 +313,6 @@ static const struct js_member signal_members[] = {
 };
 
 const struct js_interface task_signal_interface = {
-    "TaskSignal", &abort_signal_interface, signal_members, .size = sizeof(struct task_signal), .mark = signal_mark, .finalize = signal_finalize,
+    "TaskSignal",        &abort_signal_interface,     signal_members, .size = sizeof(struct task_signal),
+    .mark = signal_mark, .finalize = signal_finalize,
 };

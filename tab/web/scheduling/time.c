@@ -39,7 +39,10 @@ static const struct js_member performance_members[] = {
 };
 
 const struct js_interface performance_interface = {
-    "Performance", &event_target_interface, performance_members, .size = sizeof(struct js_target),
+    "Performance",
+    &event_target_interface,
+    performance_members,
+    .size = sizeof(struct js_target),
 };
 
 static JSValue get_performance(struct js_call *call)
@@ -47,7 +50,8 @@ static JSValue get_performance(struct js_call *call)
     return js_return(call->ctx, js_object_new(call->ctx, &performance_interface));
 }
 
-const struct js_member performance_global_members[] = { { "performance", .get = get_performance, .flags = JS_CACHED }, { 0 } };
+const struct js_member performance_global_members[] = { { "performance", .get = get_performance, .flags = JS_CACHED },
+                                                        { 0 } };
 
 static JSValue date_now(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
