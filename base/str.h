@@ -55,8 +55,15 @@ static inline bool str_has_suffix(struct str text, const char *suffix)
 
 static inline void str_append(GString *out, struct str text)
 {
-    if (text.length)
+    if (text.length == 0)
+        return;
+    /* GLib 2.74 has no inline path, and serialising is mostly short appends. */
+    if (out->len + text.length >= out->allocated_len) {
         g_string_append_len(out, text.data, (gssize)text.length);
+        return;
+    }
+    memcpy(out->str + out->len, text.data, text.length);
+    out->str[out->len += text.length] = '\0';
 }
 
 /* The web's "ASCII whitespace", which leaves out the vertical tab. */

@@ -189,7 +189,7 @@ static void free_path(JSRuntime *runtime, struct event_path *path)
         g_free(path->stops);
 }
 
-bool event_dispatch(struct js_target *target, struct js_event *event, struct js_target *shown_target)
+bool dispatch_to_target(struct js_target *target, struct js_event *event, struct js_target *shown_target)
 {
     JSRuntime *runtime = js_engine_runtime(target->object.scope->engine);
     struct node *node = binding_node(target);
@@ -256,7 +256,7 @@ static bool dispatch_once(struct js_target *target, struct js_event *event, stru
 {
     struct js_object *any = target ? &target->object : event ? &event->object : NULL;
     JSRuntime *runtime = any ? js_engine_runtime(any->scope->engine) : NULL;
-    bool proceeds = !target || !event || event_dispatch(target, event, shown_target);
+    bool proceeds = !target || !event || dispatch_to_target(target, event, shown_target);
     js_unref(runtime, shown_target);
     js_unref(runtime, event);
     js_unref(runtime, target);

@@ -42,7 +42,7 @@ void listener_unref(struct js_listener *listener);
 void handler_call(JSContext *ctx, struct js_listener *listener, struct js_event *event);
 
 JSValue event_composed_path(struct js_call *call);
-bool event_dispatch(struct js_target *target, struct js_event *event, struct js_target *shown_target);
+bool dispatch_to_target(struct js_target *target, struct js_event *event, struct js_target *shown_target);
 JSValue document_create_event(struct js_call *call);
 
 extern const struct js_interface promise_rejection_event_interface;

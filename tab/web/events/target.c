@@ -144,7 +144,7 @@ static JSValue dispatch_event(struct js_call *call)
         return js_throw_dom(call->ctx, DOM_INVALID_STATE_ERROR, "dispatchEvent: the event is %s",
                             event->flags & EVENT_DISPATCHING ? "already being dispatched" : "not initialized");
     event->flags &= ~EVENT_TRUSTED;
-    return JS_NewBool(call->ctx, event_dispatch(call->self, event, NULL));
+    return JS_NewBool(call->ctx, dispatch_to_target(call->self, event, NULL));
 }
 
 static JSValue construct_target(struct js_call *call)

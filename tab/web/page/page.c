@@ -180,6 +180,11 @@ void page_tell_error(struct page *page, const struct page_error *error)
     PAGE_NOTIFY(page, error, error);
 }
 
+void page_open_file_chooser(struct page *page, struct element *input)
+{
+    PAGE_NOTIFY(page, file_chooser_opened, input);
+}
+
 struct frame *page_find_frame(const struct page *page, uint32_t id)
 {
     struct frame *frame = page->main_frame;

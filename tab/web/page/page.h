@@ -93,6 +93,7 @@ struct page_observer {
     /* True to answer it with dialog_answer(). One that nobody takes is dismissed. */
     bool (*dialog_opened)(void *data, struct dialog *dialog);
     void (*dialog_closed)(void *data, struct dialog *dialog);
+    void (*file_chooser_opened)(void *data, struct element *input);
     void (*long_task)(void *data, int64_t start_us, int64_t end_us); /* one of over 50 ms has ended */
     void (*idle)(void *data);
     /* Render thread, lock held: a frame's layout is done. */
@@ -143,6 +144,8 @@ void page_remove_observer(struct page *page, const struct page_observer *observe
 /* For what speaks in a window's name, as its workers do. */
 void page_tell_message(struct page *page, const struct page_message *message);
 void page_tell_error(struct page *page, const struct page_error *error);
+
+void page_open_file_chooser(struct page *page, struct element *input);
 
 struct frame *page_find_frame(const struct page *page, uint32_t id);
 struct window *page_find_window(const struct page *page, uint32_t id); /* among those that are shown */
