@@ -90,12 +90,15 @@ static enum fetch_cache cache_mode(const struct fetch *fetch)
     return fetch->cache;
 }
 
+/* Each top-level host has its own entries, so no site can read what another was sent. */
 static GString *new_params(const struct fetch *fetch)
 {
     GString *params = g_string_new(NULL);
     g_autofree char *origin = url_get(load_wire_url(fetch), URL_PART_ORIGIN);
     json_put_text(params, "origin", origin);
-    json_put_str(params, "key", url_without_fragment(load_wire_url(fetch)));
+    const struct origin *top = fetch_is_top_level(fetch) ? NULL : fetch->client.top_origin;
+    struct str host = !top ? load_wire_url(fetch)->host : top->url ? top->url->host : STR("");
+    json_put_format(params, "key", "%.*s %.*s", STR_ARG(host), STR_ARG(url_without_fragment(load_wire_url(fetch))));
     return params;
 }
 

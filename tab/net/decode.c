@@ -287,8 +287,22 @@ bool decoder_write(struct decoder *decoder, struct str bytes, bool is_last, GStr
     return !decoder->saw_error;
 }
 
+bool is_plain_utf8(struct str bytes)
+{
+    size_t at = 0;
+    for (UChar32 c; (at += count_ascii(str_slice(bytes, at, bytes.length))) < bytes.length;) {
+        U8_NEXT((const uint8_t *)bytes.data, at, bytes.length, c);
+        if (c < 0)
+            return false;
+    }
+    return !encoding_for_bom(bytes, NULL);
+}
+
 GBytes *decode_all(struct str bytes, const struct encoding *encoding, enum decoder_bom bom)
 {
+    /* A GString would round a large body's size up to a power of two. */
+    if (bytes.data && (!encoding || encoding == encoding_utf8) && is_plain_utf8(bytes))
+        return g_bytes_new_take(str_dup(bytes), bytes.length);
     GString *text = g_string_sized_new(bytes.length);
     struct decoder *decoder = decoder_new(encoding, bom);
     decoder_write(decoder, bytes, true, text);

@@ -34,5 +34,7 @@ const struct encoding *decoder_encoding(const struct decoder *decoder);
 /* Appends valid UTF-8. A character may be split between calls. False if something malformed became U+FFFD. */
 bool decoder_write(struct decoder *decoder, struct str bytes, bool is_last, GString *out);
 
+bool is_plain_utf8(struct str bytes); /* valid, and without a BOM: its own decoding */
+
 /* All at once. A NUL follows the text, which is never NULL. A NULL `encoding` means UTF-8. */
 GBytes *decode_all(struct str bytes, const struct encoding *encoding, enum decoder_bom bom);

@@ -67,6 +67,17 @@ test('tabs of one context share the cache, cookies and localStorage, and another
   assert.equal(await tabs[1].evaluate(look), '3,,');
 });
 
+test('a site cannot read what the cache holds for another', async (t) => {
+  const origin = await countingSite(t);
+  const tab = await (await connect(t, (await startDaemon(t)).socket)).open();
+  const counts = [];
+  for (const page of [origin, origin.replace('127.0.0.1', 'localhost'), origin]) {
+    await tab.load(`${page}/`);
+    counts.push(await tab.evaluate(`fetch('${origin}/count?cache-control=max-age=600&access-control-allow-origin=*').then((r) => r.text())`));
+  }
+  assert.deepEqual(counts, ['1', '2', '1']);
+});
+
 test('tabs that write one item and one cookie at once end up agreeing', async (t) => {
   const origin = await site(t, { 'index.html': '' });
   const client = await connect(t, (await startDaemon(t)).socket);

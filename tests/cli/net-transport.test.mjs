@@ -10,7 +10,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import zlib from 'node:zlib';
-import { site } from '../support/daemon.mjs';
+import { isSanitized, site } from '../support/daemon.mjs';
 import { run, scratchDir, tabloop } from '../support/lib.mjs';
 import { HTML, assertUnloadable, certificate, inPage, listen, rawServer } from '../support/network.mjs';
 
@@ -131,6 +131,18 @@ test('twenty redirects are followed, and no more', async (t) => {
   });
   assert.equal(await inPage(`${origin}/hop?20#kept`, () => location.search + location.hash), '?0#kept');
   await assertUnloadable(`${origin}/hop?21`, /too many redirects \(the limit is 20\)/);
+});
+
+test('a body at the limit fits in a tab', { skip: isSanitized }, async (t) => {
+  const body = Buffer.alloc(256 << 20, 'a');
+  const origin = await site(t, { 'index.html': '' }, { '/big': (_, response) => response.end(body) });
+  const byXhr = () => new Promise((resolve) => {
+    const xhr = Object.assign(new XMLHttpRequest(), { onload: () => resolve(xhr.responseText.length) });
+    xhr.open('GET', '/big');
+    xhr.send();
+  });
+  assert.equal(await inPage(origin, async () => (await (await fetch('/big')).text()).length), body.length);
+  assert.equal(await inPage(origin, byXhr), body.length);
 });
 
 test('a body past the limit is refused, whether it is announced or unpacked', async (t) => {

@@ -57,6 +57,8 @@ JSValue bytes_in_form(JSContext *ctx, GBytes *bytes, enum body_form form, const 
         struct form_data *data = form_data_decode(ctx, content, content_type);
         return data ? js_return(ctx, data) : JS_ThrowTypeError(ctx, "the body is not form data");
     }
+    if (form == BODY_TEXT && content.data && is_plain_utf8(content))
+        return js_from_str(ctx, content);
     g_autoptr(GBytes) decoded = decode_all(content, encoding_utf8, DECODER_BOM_DROP);
     struct str text = str_from_bytes(decoded);
     return form == BODY_JSON ? JS_ParseJSON(ctx, text.data, text.length, "<body>") : js_from_str(ctx, text);

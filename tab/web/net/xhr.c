@@ -32,7 +32,7 @@ struct xhr {
     GString *bytes, *text;
     struct decoder *decoder;
     size_t decoded_bytes;
-    JSValue response; /* kept once it is an object */
+    JSValue whole_text, response; /* kept once they are a string and an object */
 };
 
 static void clear_response(JSRuntime *runtime, struct xhr *xhr)
@@ -46,7 +46,8 @@ static void clear_response(JSRuntime *runtime, struct xhr *xhr)
     headers_fini(&xhr->headers);
     g_autoptr(GString) bytes = g_steal_pointer(&xhr->bytes), text = g_steal_pointer(&xhr->text);
     JSValue response = xhr->response;
-    xhr->response = JS_UNDEFINED;
+    JS_FreeValueRT(runtime, xhr->whole_text);
+    xhr->whole_text = xhr->response = JS_UNDEFINED;
     JS_FreeValueRT(runtime, response);
 }
 
@@ -377,7 +378,7 @@ static const char *final_type(const struct xhr *xhr)
     return type ? type : "text/xml";
 }
 
-static JSValue text_so_far(JSContext *ctx, struct xhr *xhr)
+static JSValue decode_so_far(JSContext *ctx, struct xhr *xhr)
 {
     if (!xhr->bytes)
         return js_from_text(ctx, "");
@@ -385,13 +386,27 @@ static JSValue text_so_far(JSContext *ctx, struct xhr *xhr)
         const struct encoding *forced = encoding_for_content_type(str_from(xhr->forced_type));
         const struct encoding *declared =
             encoding_for_content_type(str_from(headers_get(&xhr->headers, "Content-Type")));
-        xhr->decoder = decoder_new(forced ? forced : declared, DECODER_BOM_DECIDES);
+        const struct encoding *encoding = forced ? forced : declared ? declared : encoding_utf8;
+        if (xhr->state == DONE && encoding == encoding_utf8 && is_plain_utf8(str_from_gstring(xhr->bytes)))
+            return js_from_str(ctx, str_from_gstring(xhr->bytes));
+        xhr->decoder = decoder_new(encoding, DECODER_BOM_DECIDES);
         xhr->text = g_string_new(NULL);
     }
     decoder_write(xhr->decoder, str_slice(str_from_gstring(xhr->bytes), xhr->decoded_bytes, xhr->bytes->len),
                   xhr->state == DONE, xhr->text);
     xhr->decoded_bytes = xhr->bytes->len;
     return js_from_str(ctx, str_from_gstring(xhr->text));
+}
+
+/* Script often reads the text many times. */
+static JSValue text_so_far(JSContext *ctx, struct xhr *xhr)
+{
+    if (JS_IsString(xhr->whole_text))
+        return JS_DupValue(ctx, xhr->whole_text);
+    JSValue text = decode_so_far(ctx, xhr);
+    if (xhr->state == DONE && JS_IsString(text))
+        xhr->whole_text = JS_DupValue(ctx, text);
+    return text;
 }
 
 static JSValue make_document(JSContext *ctx, struct xhr *xhr)
