@@ -42,6 +42,7 @@ void id_map_free(struct id_map *map);
 void slots_assign_node(struct node *node); /* a child of a host */
 void slots_unassign_node(struct node *node);
 void slots_assign_all(struct shadow_root *root);
+void slots_forget_manual(struct node *node); /* it has `rare`, and is being freed */
 void slots_forget_host(struct node *host);
 void slots_signal_fallback(struct node *parent);
 

@@ -85,6 +85,7 @@ static void disown_fragment(struct fragment *fragment, struct node **doomed)
 static void free_rare(struct node *node, struct node **doomed)
 {
     struct node_rare *rare = node->rare;
+    slots_forget_manual(node);
     if (rare->shadow_root)
         slots_forget_host(node);
     disown_fragment((struct fragment *)rare->shadow_root, doomed);
@@ -92,7 +93,6 @@ static void free_rare(struct node *node, struct node **doomed)
     if (rare->attr_nodes)
         attr_detach_all(as_element(node));
     g_clear_pointer(&rare->attr_nodes, g_ptr_array_unref);
-    g_clear_pointer(&rare->manual_nodes, g_ptr_array_unref);
     g_clear_pointer(&rare->custom_states, g_ptr_array_unref);
     g_clear_pointer(&node->rare, g_free);
 }

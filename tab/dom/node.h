@@ -48,7 +48,8 @@ struct node_rare {
     struct element *assigned_slot;
     struct node *previous_assigned, *next_assigned; /* among the nodes of assigned_slot */
     struct node *first_assigned, *last_assigned;    /* of a slot */
-    GPtrArray *manual_nodes;                        /* what slot.assign() was given, counted */
+    GPtrArray *manual_nodes;                        /* what slot.assign() was given; not counted */
+    struct element *manual_slot;                    /* the slot that has it among those */
     GPtrArray *attr_nodes;                          /* struct attr, counted */
     atom is;                                        /* names a customized built-in element */
     GPtrArray *custom_states;                       /* strings, for :state() */

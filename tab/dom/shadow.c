@@ -69,7 +69,7 @@ static GPtrArray *manual_nodes(const struct element *slot)
 static bool slot_wants(const struct shadow_root *root, const struct element *slot, const struct node *node)
 {
     if (root->options.manual_slots)
-        return manual_nodes(slot) && g_ptr_array_find(manual_nodes(slot), node, NULL);
+        return node->rare && node->rare->manual_slot == slot;
     struct str name = node_is_element(node) ? element_attr(as_element(node), ATOM_slot) : STR_NULL;
     return str_equal(element_attr(slot, ATOM_name), name);
 }
@@ -182,27 +182,50 @@ void slots_assign_all(struct shadow_root *root)
         signal_change(changed->pdata[i]);
 }
 
+static void leave_manual_slot(struct node *node)
+{
+    struct element *slot = g_steal_pointer(&node_ensure_rare(node)->manual_slot);
+    if (slot)
+        g_ptr_array_remove(manual_nodes(slot), node);
+}
+
+/* Gives the old list, which may be NULL. */
+static GPtrArray *clear_manual_nodes(struct node_rare *slot)
+{
+    for (guint i = 0; slot->manual_nodes && i < slot->manual_nodes->len; i++)
+        ((struct node *)slot->manual_nodes->pdata[i])->rare->manual_slot = NULL;
+    return g_steal_pointer(&slot->manual_nodes);
+}
+
+void slots_forget_manual(struct node *node)
+{
+    leave_manual_slot(node);
+    g_autoptr(GPtrArray) old = clear_manual_nodes(node->rare);
+}
+
+static bool same_nodes(const GPtrArray *a, const GPtrArray *b)
+{
+    return a && a->len == b->len && (!a->len || memcmp(a->pdata, b->pdata, a->len * sizeof(gpointer)) == 0);
+}
+
 /* https://html.spec.whatwg.org/multipage/scripting.html#dom-slot-assign */
 void slot_assign(struct element *slot, struct node *const *nodes, size_t count)
 {
     struct node_rare *rare = node_ensure_rare(&slot->node);
-    g_autoptr(GPtrArray) old = rare->manual_nodes;
-    rare->manual_nodes = node_array_new();
-    for (size_t i = 0; i < count; i++) {
-        /* Holding one of its own owners would be a cycle, and such a node can never be shown by this slot. */
-        if (!node_contains_with_shadows(nodes[i], &slot->node) && !g_ptr_array_find(rare->manual_nodes, nodes[i], NULL))
-            g_ptr_array_add(rare->manual_nodes, node_ref(nodes[i]));
-    }
     struct shadow_root *root = node_containing_shadow_root(&slot->node);
-    if (!root || !root->options.manual_slots)
-        return;
-    if (old && old->len == rare->manual_nodes->len &&
-        (!old->len || memcmp(old->pdata, rare->manual_nodes->pdata, old->len * sizeof(gpointer)) == 0))
-        return;
-    for (struct element *other = next_slot(&root->fragment.node, root); other; other = next_slot(&other->node, root)) {
-        for (size_t i = 0; other != slot && manual_nodes(other) && i < count; i++)
-            g_ptr_array_remove(manual_nodes(other), nodes[i]);
+    g_autoptr(GPtrArray) old = clear_manual_nodes(rare);
+    rare->manual_nodes = g_ptr_array_new();
+    for (size_t i = 0; i < count; i++) {
+        if (node_ensure_rare(nodes[i])->manual_slot == slot)
+            continue;
+        leave_manual_slot(nodes[i]);
+        nodes[i]->rare->manual_slot = slot;
+        g_ptr_array_add(rare->manual_nodes, nodes[i]);
+        if (node_assigned_slot(nodes[i]) && node_shadow_root(nodes[i]->parent) != root)
+            slots_assign_node(nodes[i]);
     }
+    if (!root || !root->options.manual_slots || same_nodes(old, rare->manual_nodes))
+        return;
     bool had_nodes = rare->first_assigned;
     while (rare->first_assigned)
         unlink_from_slot(rare->first_assigned);

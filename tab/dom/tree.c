@@ -117,7 +117,12 @@ static unsigned disconnected_position(const struct node *root, const struct node
 
 static unsigned position_in_tree(const struct node *node, const struct node *other)
 {
-    size_t depth = depth_of(node), other_depth = depth_of(other);
+    /* Only the difference counts, and close relatives show theirs without a climb to the root. */
+    size_t depth = node->parent == other, other_depth = other->parent == node;
+    if (depth == other_depth && node->parent != other->parent) {
+        depth = depth_of(node);
+        other_depth = depth_of(other);
+    }
     for (size_t i = depth; i > other_depth; i--)
         node = node->parent;
     for (size_t i = other_depth; i > depth; i--)

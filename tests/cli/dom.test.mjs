@@ -1,5 +1,4 @@
-// The lifetime of nodes and their wrappers. A debug build fails a run that leaks; a sanitizer build sees the rest.
-/* global document, window, customElements, HTMLElement, MutationObserver, getSelection, Range, DOMParser */
+// The lifetime of nodes, and where Intl runs. A debug build fails a run that leaks; a sanitizer build sees the rest.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { run, scratchDir, tabloop } from '../support/lib.mjs';
@@ -46,7 +45,8 @@ test('mounting and unmounting 1,000 times stays within a small limit', async (t)
   const rounds = await inTab(t, async () => {
     customElements.define('x-row', class extends HTMLElement {
       connectedCallback() {
-        this.attachShadow({ mode: 'open' }).innerHTML = '<slot></slot>';
+        this.attachShadow({ mode: 'open', slotAssignment: 'manual' }).innerHTML = '<slot></slot>';
+        this.shadowRoot.firstChild.assign(...this.children);
       }
     });
     let round = 0;
@@ -156,3 +156,64 @@ for (let seed = 1; seed <= Number(process.env.DOM_SEEDS ?? 6); seed++) {
     assert.deepEqual(await inTab(t, randomCalls, seed), { nested: true, sound: true });
   });
 }
+
+test('nodes, ranges and observers outlive the frame that made them', async (t) => {
+  const found = await inTab(t, async () => {
+    const kept = [];
+    for (let round = 0; round < 5; round++) {
+      const frame = document.body.appendChild(document.createElement('iframe'));
+      const inner = frame.contentWindow;
+      inner.customElements.define('x-inner', class extends inner.HTMLElement { connectedCallback() {} });
+      inner.document.body.innerHTML = '<x-inner style="color: red"><input value=v>text</x-inner><template><b></b></template><p>left</p>';
+      const [moved, template, left] = inner.document.body.children;
+      moved.attachShadow({ mode: 'open' }).innerHTML = '<slot></slot>';
+      new inner.MutationObserver(() => {}).observe(moved, { subtree: true, childList: true });
+      const range = inner.document.createRange();
+      range.selectNodeContents(left);
+      inner.getSelection().addRange(range);
+      const parsed = new inner.DOMParser().parseFromString('<i>parsed</i>', 'text/html');
+      kept.push({ moved, template, left, range, parsed, all: inner.document.getElementsByTagName('*') });
+      document.body.append(moved);
+      frame.remove();
+      await new Promise((resolve) => setTimeout(resolve, 5));
+      for (let i = 0; i < 10_000; i++) document.createElement('p');
+    }
+    const results = kept.map(({ moved, template, left, range, parsed, all }) => {
+      moved.append(template.content, parsed.body.firstChild);
+      left.ownerDocument.body.append(moved);
+      range.insertNode(moved.lastChild);
+      left.style.color = 'blue';
+      left.insertAdjacentHTML('afterend', '<x-inner></x-inner><input>');
+      return [moved.innerHTML, String(range), all.length, left.ownerDocument.querySelector('x-inner + input').value].join('|');
+    });
+    return [...new Set(results)];
+  });
+  assert.deepEqual(found, ['<input value="v">text<b></b>|parsedleft|11|']);
+});
+
+test('a tree 100,000 deep can be built, searched, serialised and collected', async (t) => {
+  const found = await inTab(t, async () => {
+    let root = document.createElement('b');
+    const leaf = root;
+    for (let depth = 1; depth < 100_000; depth++) root = document.createElement('i').appendChild(root).parentNode;
+    let heard = 0;
+    root.addEventListener('ping', () => heard++);
+    leaf.dispatchEvent(new Event('ping', { bubbles: true }));
+    const copy = root.cloneNode(true);
+    return [heard, copy.isEqualNode(root), copy.querySelector('b').getRootNode() === copy, root.outerHTML.length, document.evaluate('count(.//b/ancestor::i)', root).numberValue];
+  });
+  assert.deepEqual(found, [1, true, true, 700_000, 99_999]);
+});
+
+test('Intl works in a worker and in the Node loop, and follows TZ', async (t) => {
+  const line = '[(1234.5).toLocaleString("de"), Intl.DateTimeFormat().resolvedOptions().timeZone, new Date(0).toLocaleTimeString("en-GB")].join(" ")';
+  const cwd = scratchDir(t, {
+    'node.js': `console.log(${line})`,
+    'worker.js': `postMessage(${line})`,
+    'page.js': 'new Worker("worker.js").onmessage = (event) => console.log(event.data)',
+  });
+  for (const target of [['--loop', 'node', 'node.js'], ['page.js']]) {
+    const result = await run(tabloop, ['run', ...target], { cwd, env: { ...process.env, TZ: 'Asia/Tokyo' } });
+    assert.equal(result.stdout + result.stderr, '1.234,5 Asia/Tokyo 09:00:00\n');
+  }
+});

@@ -55,6 +55,8 @@ struct element *custom_element_create_for_parser(struct document *document, atom
 void custom_element_try_upgrade(struct element *element);
 void custom_element_connected(struct element *element);
 void custom_element_disconnected(struct element *element);
+void custom_element_disabled_changed(struct element *element);
+void custom_elements_follow_fieldset(struct element *fieldset);
 void custom_element_adopted(struct element *element, struct document *old_document);
 void custom_element_attribute_changed(const struct attribute_change *change);
 void custom_run_parser_reactions(struct js_scope *scope);

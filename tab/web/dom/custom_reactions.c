@@ -189,11 +189,17 @@ static void update_form_state(struct element *element)
     if (form != custom_of(element)->form && (ctx = wants(element, CALLBACK_FORM_ASSOCIATED)))
         enqueue(ctx, element, &(struct reaction){ NULL, CALLBACK_FORM_ASSOCIATED, 1, { js_from_element(ctx, form) } });
     custom_of(element)->form = form;
+    element_replace_state(element, ELEMENT_DISABLED | ELEMENT_ENABLED,
+                          control_is_disabled(element) ? ELEMENT_DISABLED : ELEMENT_ENABLED);
+}
 
-    bool disabled = control_is_disabled(element);
-    if (disabled != !!(element->state & ELEMENT_DISABLED) && (ctx = wants(element, CALLBACK_FORM_DISABLED)))
-        enqueue(ctx, element, &(struct reaction){ NULL, CALLBACK_FORM_DISABLED, 1, { JS_NewBool(ctx, disabled) } });
-    element_replace_state(element, ELEMENT_DISABLED | ELEMENT_ENABLED, disabled ? ELEMENT_DISABLED : ELEMENT_ENABLED);
+void custom_element_disabled_changed(struct element *element)
+{
+    JSContext *ctx = wants(element, CALLBACK_FORM_DISABLED);
+    if (ctx)
+        enqueue(ctx, element,
+                &(struct reaction){
+                    NULL, CALLBACK_FORM_DISABLED, 1, { JS_NewBool(ctx, element->state & ELEMENT_DISABLED) } });
 }
 
 void custom_element_attribute_changed(const struct attribute_change *change)
@@ -201,6 +207,14 @@ void custom_element_attribute_changed(const struct attribute_change *change)
     enqueue_attribute_change(change);
     if (change->name == ATOM_form || change->name == ATOM_disabled)
         update_form_state(change->element);
+}
+
+void custom_elements_follow_fieldset(struct element *fieldset)
+{
+    for (struct element *at = fieldset; (at = node_following_element(&at->node, &fieldset->node));) {
+        if (at->flags & ELEMENT_CUSTOM)
+            update_form_state(at);
+    }
 }
 
 void custom_element_try_upgrade(struct element *element)

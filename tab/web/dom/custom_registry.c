@@ -1,5 +1,6 @@
 /* https://html.spec.whatwg.org/multipage/custom-elements.html#customelementregistry */
 #include "tab/web/dom/custom_internal.h"
+#include "tab/web/page/window.h"
 
 struct custom_registry {
     struct node_view view;
@@ -28,7 +29,7 @@ static struct custom_definition *by_name(const struct custom_registry *registry,
 struct custom_definition *custom_look_up(const struct document *document, atom ns, atom local_name, atom is)
 {
     const struct custom_registry *registry = registry_of(document);
-    if (!registry || ns != ATOM_NS_HTML)
+    if (!registry || ns != ATOM_NS_HTML || !window_showing(&document->node))
         return NULL;
     struct custom_definition *definition = by_name(registry, local_name);
     if (!definition && is)

@@ -299,12 +299,20 @@ static void on_attribute_changed(void *data, const struct attribute_change *chan
         record_attribute(change);
     if (change->element->flags & ELEMENT_CUSTOM)
         custom_element_attribute_changed(change);
+    if (change->name == ATOM_disabled && document->registry && element_is_html(change->element, ATOM_fieldset))
+        custom_elements_follow_fieldset(change->element);
 }
 
 static void on_text_changed(void *data, struct node *node, struct str old_data)
 {
     if (is_observed(node))
         record_text(node, old_data);
+}
+
+static void on_state_changed(void *data, struct element *element, uint32_t changed_states)
+{
+    if (changed_states & ELEMENT_DISABLED && element->flags & ELEMENT_CUSTOM)
+        custom_element_disabled_changed(element);
 }
 
 static void on_slot_changed(void *data, struct element *slot)
@@ -355,6 +363,7 @@ static const struct dom_observer binding_observer = {
     .attribute_changed = on_attribute_changed,
     .attr_owner_changed = on_attr_owner_changed,
     .text_changed = on_text_changed,
+    .state_changed = on_state_changed,
     .slot_changed = on_slot_changed,
     .created = on_created,
     .adopted = on_adopted,
