@@ -85,11 +85,31 @@ static void on_call_ends(void *data, JSContext *ctx)
     sampler->since_us = now_us;
 }
 
+static int64_t size_of(JSContext *ctx, JSValueConst value)
+{
+    int64_t length = 0;
+    if (JS_IsString(value) || JS_IsArray(value))
+        JS_GetLength(ctx, value, &length);
+    return length;
+}
+
+/* A search that gives an index has stopped there. */
+static uint64_t items_handled(JSContext *ctx, JSValueConst receiver, JSValueConst argument, JSValueConst result)
+{
+    if (JS_VALUE_GET_TAG(result) == JS_TAG_INT && JS_VALUE_GET_INT(result) >= 0 && JS_IsArray(receiver))
+        return (uint64_t)JS_VALUE_GET_INT(result);
+    int64_t input = JS_IsArray(receiver) || JS_IsString(receiver) ? size_of(ctx, receiver) : size_of(ctx, argument);
+    int64_t output = size_of(ctx, result);
+    return (uint64_t)MAX(input, output);
+}
+
 static JSValue call_and_sample(JSContext *ctx, JSValueConst this_value, int argc, JSValueConst *argv, int magic,
                                JSValueConst *built_in)
 {
     JSValue result = JS_Call(ctx, *built_in, this_value, argc, argv);
     const struct js_engine *engine = js_realm_of(ctx)->engine;
+    if (trace_wants(TRACE_COUNTING))
+        trace_count(WORK_BUILT_IN_ITEM, items_handled(ctx, this_value, argc > 0 ? argv[0] : JS_UNDEFINED, result));
     if (engine->watcher.tick == sample)
         sample(engine->watcher_data, ctx);
     return result;

@@ -12,8 +12,9 @@ enum clock_mode {
 
 /* What a deterministic clock charges for; count it with trace_count(). */
 enum clock_work {
-    WORK_SCRIPT_POLL, /* one call of the engine's interrupt handler */
-    WORK_SCRIPT_BYTE, /* compiled */
+    WORK_SCRIPT_POLL,   /* one call of the engine's interrupt handler */
+    WORK_SCRIPT_BYTE,   /* compiled */
+    WORK_BUILT_IN_ITEM, /* a character or an element that JSON.parse() or the like goes through */
     WORK_BINDING_CALL,
     WORK_MICROTASK,
     WORK_NODE_PARSED,

@@ -100,6 +100,14 @@ test('a wrapper is not blamed for a slow built-in that its callee runs', async (
   assert.equal(longTasks.find((task) => task.source === 'timer').function, 'readState');
 });
 
+test('a slow built-in is counted by the size of its data', async (t) => {
+  const parsing = (items) => report(pageFile(t, pageWith(`const text = '[' + '1234,'.repeat(${items}) + '0]';
+    function readState() { for (let i = 0; i < 10; i++) JSON.parse(text); }
+    function main() { readState(); }`)));
+  const [[small], [large]] = (await Promise.all([parsing(1e5), parsing(2e5)])).map(({ longTasks }) => longTasks);
+  assert.deepEqual([small.function, Math.round(large.durationMs / small.durationMs)], ['readState', 2]);
+});
+
 test('a broken page never passes a gate', async (t) => {
   const site = await serve(scratchDir(t, {
     'fine.html': '<p>Text', 'blank.html': '<!doctype html>', 'script.html': '<p>Text<script src="gone.js"></script>',
