@@ -3,8 +3,11 @@
 #include "tab/web/intl/module.h"
 #include "tab/web/page/window.h"
 
+#include <time.h>
+
 struct region {
     char *locale;
+    char *own_zone; /* what TZ was before any override, or NULL */
 };
 
 static void on_window_opened(void *data, struct window *window)
@@ -16,6 +19,7 @@ static const struct page_observer observer = { .window_opened = on_window_opened
 
 static void init(void *state, struct devtools_session *session)
 {
+    ((struct region *)state)->own_zone = g_strdup(g_getenv("TZ"));
     page_add_observer(session->page, &observer, state);
 }
 
@@ -23,6 +27,7 @@ static void fini(void *state, struct devtools_session *session)
 {
     page_remove_observer(session->page, &observer, state);
     g_free(((struct region *)state)->locale);
+    g_free(((struct region *)state)->own_zone);
 }
 
 static void set_locale(struct devtools_call *call)
@@ -43,8 +48,17 @@ static void set_locale(struct devtools_call *call)
 static void set_time_zone(struct devtools_call *call)
 {
     g_autofree char *zone = json_as_text(devtools_require(call, "timezoneId", JSON_KIND_STRING));
-    if (zone && !intl_set_time_zone(*zone ? zone : NULL))
+    if (!zone || (*zone && !intl_knows_time_zone(zone))) {
         devtools_fail(call, "Invalid timezone id");
+        return;
+    }
+    /* Date asks the C library, so this is the one setting that both it and Intl follow. */
+    const char *wanted = *zone ? zone : ((struct region *)call->state)->own_zone;
+    if (wanted)
+        g_setenv("TZ", wanted, TRUE);
+    else
+        g_unsetenv("TZ");
+    tzset();
 }
 
 static const struct devtools_method methods[] = {

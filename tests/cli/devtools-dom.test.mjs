@@ -4,6 +4,7 @@ import { after, test } from 'node:test';
 import { load, startBrowser } from '../support/lib.mjs';
 
 const puppeteer = await load('puppeteer-core');
+process.env.TZ = 'Asia/Tokyo';
 const server = await startBrowser(Boolean(process.env.REFERENCE));
 const browser = await puppeteer.connect({ browserWSEndpoint: server.endpoint });
 after(async () => {
@@ -63,4 +64,6 @@ test('the locale and the time zone can be overridden', async (t) => {
   await session.send('Emulation.setLocaleOverride', { locale: 'de_DE' });
   await page.reload();
   assert.deepEqual(await read(), ['1.234,5', 5, '05:30:00']);
+  await page.emulateTimezone();
+  assert.deepEqual(await read(), ['1.234,5', 9, '09:00:00']);
 });

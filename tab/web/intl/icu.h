@@ -56,4 +56,5 @@ typedef struct {
 
 icu_locale icu_locale_from(struct str language_tag);
 
+int32_t icu_canonical_zone(struct str zone, UChar name[ICU_BUFFER_UNITS]); /* its length; 0 if it is unknown */
 JSValue icu_compare(JSContext *ctx, const UCollator *collator, struct str a, struct str b);

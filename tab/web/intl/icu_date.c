@@ -131,15 +131,21 @@ static JSValue format_interval(struct js_call *call)
     return formatted;
 }
 
+int32_t icu_canonical_zone(struct str zone, UChar name[ICU_BUFFER_UNITS])
+{
+    UErrorCode status = U_ZERO_ERROR;
+    g_auto(icu_text) given = icu_text_from(zone);
+    UBool is_known = false;
+    int32_t length = ucal_getCanonicalTimeZoneID(given.units, given.length, name, ICU_BUFFER_UNITS, &is_known, &status);
+    return is_known && U_SUCCESS(status) ? length : 0;
+}
+
 /* The canonical name of a zone that is spelt exactly, or undefined. */
 static JSValue canonical_zone(struct js_call *call)
 {
-    UErrorCode status = U_ZERO_ERROR;
-    g_auto(icu_text) zone = icu_text_from(call->args[0].text);
     UChar name[ICU_BUFFER_UNITS];
-    UBool is_known = false;
-    int32_t length = ucal_getCanonicalTimeZoneID(zone.units, zone.length, name, ICU_BUFFER_UNITS, &is_known, &status);
-    return is_known ? icu_string(call->ctx, name, length, status) : JS_UNDEFINED;
+    int32_t length = icu_canonical_zone(call->args[0].text, name);
+    return length ? icu_string(call->ctx, name, length, U_ZERO_ERROR) : JS_UNDEFINED;
 }
 
 static JSValue host_zone(struct js_call *call)

@@ -2,9 +2,6 @@
 
 #include "tab/web/intl/icu.h"
 
-#include <time.h>
-#include <unicode/ucal.h>
-
 struct intl_state {
     UCollator *default_collator;
     char *locale; /* an override */
@@ -108,22 +105,10 @@ void intl_set_locale(struct js_scope *scope, const char *language_tag)
     state->locale = g_strdup(language_tag);
 }
 
-bool intl_set_time_zone(const char *zone)
+bool intl_knows_time_zone(const char *zone)
 {
-    if (zone) {
-        g_auto(icu_text) given = icu_text_from(str_from(zone));
-        UErrorCode status = U_ZERO_ERROR;
-        UChar name[ICU_BUFFER_UNITS];
-        UBool is_known = false;
-        ucal_getCanonicalTimeZoneID(given.units, given.length, name, ICU_BUFFER_UNITS, &is_known, &status);
-        if (!is_known)
-            return false;
-        g_setenv("TZ", zone, TRUE);
-    } else {
-        g_unsetenv("TZ");
-    }
-    tzset();
-    return true;
+    UChar name[ICU_BUFFER_UNITS];
+    return icu_canonical_zone(str_from(zone), name) > 0;
 }
 
 static JSValue get_locale_override(struct js_call *call)

@@ -12,5 +12,4 @@ extern const struct js_module web_intl_module;
 char *intl_language_tag(const char *locale); /* from "de_DE" or "de-DE"; NULL if invalid. g_free() it */
 void intl_set_locale(struct js_scope *scope, const char *language_tag); /* NULL goes back to navigator.language */
 
-/* For Date as well as Intl, and so for the whole process. NULL goes back to the system's. False if it is unknown. */
-bool intl_set_time_zone(const char *zone);
+bool intl_knows_time_zone(const char *zone);
