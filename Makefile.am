@@ -22,8 +22,9 @@ sources =
 generated_sources = assets.c
 assets =
 test_sources =
-EXTRA_DIST = $(assets) CHANGELOG.md LICENSE bench dev docs examples package.json package-lock.json tests tools
-CLEANFILES = $(generated_sources)
+EXTRA_DIST = $(assets) .ci .clang-format .clang-tidy .gitignore .npmrc CHANGELOG.md LICENSE bench dev docs \
+	eslint.config.mjs examples package.json package-lock.json tests tools browser/tsconfig.json tab/tsconfig.json
+CLEANFILES = $(generated_sources) cflags
 
 include base/local.mk
 include threads/local.mk
@@ -70,11 +71,14 @@ embed_LDADD = $(DEPS_LIBS) -lm
 assets.c: embed$(EXEEXT) $(assets) Makefile
 	$(AM_V_GEN)./embed $(srcdir) $(assets) >$@.tmp && mv $@.tmp $@
 
+# `make check SUITES='unit layout'` runs only those.
 check-local: tabloop$(EXEEXT) unit-tests$(EXEEXT)
-	TABLOOP=$(abs_builddir)/tabloop TABLOOP_SANITIZER=$(SANITIZER) node $(srcdir)/tests/run.mjs ./unit-tests
+	TABLOOP=$(abs_builddir)/tabloop TABLOOP_SANITIZER=$(SANITIZER) node $(srcdir)/tests/run.mjs ./unit-tests $(SUITES)
 
 # The linters compile with the build's own flags.
-print-cflags:
-	@echo $(DEFS) $(AM_CPPFLAGS)
+cflags: Makefile
+	$(AM_V_GEN)echo '-DPACKAGE_VERSION="$(VERSION)"' '-DPACKAGE_STRING="$(PACKAGE)"' $(AM_CPPFLAGS) >$@
 
-.PHONY: print-cflags
+# A build in the source tree leaves its objects in folders that are distributed whole.
+dist-hook:
+	find $(distdir) \( -name '*.o' -o -name .deps -o -name .dirstamp \) -prune -exec rm -rf {} +

@@ -9,32 +9,55 @@ AC_PROG_CC
 AC_PROG_CXX
 AM_PROG_AR
 AC_PROG_RANLIB
-AM_PATH_PYTHON([3.9])
+AC_PATH_PROG([PYTHON], [python3])
+AS_IF([test -z "$PYTHON"], [AC_MSG_ERROR([python3 is missing: install python3])])
 PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is missing: install pkg-config])])
 
-dnl TABLOOP_NEED(PKG-CONFIG MODULE, DEBIAN PACKAGE)
+dnl TABLOOP_NEED(PKG-CONFIG MODULES, DEBIAN PACKAGE, [linked or opened])
 AC_DEFUN([TABLOOP_NEED], [
-  PKG_CHECK_EXISTS([$1], [modules="$modules $1"], [AC_MSG_ERROR([$1 is missing: install $2])])])
+  PKG_CHECK_EXISTS([$1], [m4_default([$3], [linked])="$m4_default([$3], [linked]) $1"],
+    [AC_MSG_ERROR([$1 is missing: install $2])])])
+dnl TABLOOP_NEED_PLAIN(LIBRARY, FUNCTION, DEBIAN PACKAGE), for those that pkg-config doesn't know
+AC_DEFUN([TABLOOP_NEED_PLAIN], [
+  AC_CHECK_LIB([$1], [$2], [DEPS_LIBS="$DEPS_LIBS -l$1"], [AC_MSG_ERROR([lib$1 is missing: install $3])])])
+
+linked= opened=
 TABLOOP_NEED([qjs >= 0.18], [libqjs-dev (QuickJS-ng), or let ./dev build it])
 TABLOOP_NEED([glib-2.0 >= 2.74], [libglib2.0-dev])
 TABLOOP_NEED([libevent_core >= 2.1 libevent_pthreads], [libevent-dev])
-TABLOOP_NEED([libcurl >= 7.88], [libcurl4-openssl-dev])
-TABLOOP_NEED([libpsl], [libpsl-dev])
-TABLOOP_NEED([icu-uc >= 72 icu-i18n], [libicu-dev])
-TABLOOP_NEED([fontconfig], [libfontconfig-dev])
-TABLOOP_NEED([freetype2], [libfreetype-dev])
-TABLOOP_NEED([harfbuzz], [libharfbuzz-dev])
+TABLOOP_NEED([icu-i18n icu-uc >= 72], [libicu-dev])
 TABLOOP_NEED([cairo cairo-ft], [libcairo2-dev])
+TABLOOP_NEED([fontconfig], [libfontconfig-dev])
+TABLOOP_NEED([harfbuzz], [libharfbuzz-dev])
+TABLOOP_NEED([freetype2], [libfreetype-dev])
 TABLOOP_NEED([libpng zlib], [libpng-dev])
 TABLOOP_NEED([libjpeg], [libjpeg62-turbo-dev])
-TABLOOP_NEED([libwebp libwebpdemux], [libwebp-dev])
+TABLOOP_NEED([libwebpdemux libwebp], [libwebp-dev])
 TABLOOP_NEED([expat], [libexpat1-dev])
 TABLOOP_NEED([libseccomp], [libseccomp-dev])
-PKG_CHECK_MODULES([DEPS], [$modules])
+dnl The program opens these when a page first needs them, so the build takes only their headers.
+TABLOOP_NEED([libcurl >= 7.88], [libcurl4-openssl-dev], [opened])
+TABLOOP_NEED([libpsl], [libpsl-dev], [opened])
+
 dnl As system headers, the libraries' own are exempt from our warnings.
-DEPS_CFLAGS=`echo " $DEPS_CFLAGS" | sed 's/ -I/ -isystem /g'`
-AC_SEARCH_LIBS([DGifOpen], [gif], [], [AC_MSG_ERROR([giflib is missing: install libgif-dev])])
-AC_SEARCH_LIBS([wslay_event_recv], [wslay], [], [AC_MSG_ERROR([wslay is missing: install libwslay-dev])])
+DEPS_CFLAGS=`echo " " $($PKG_CONFIG --cflags "$linked $opened") | sed 's/ -I/ -isystem /g'`
+DEPS_LIBS=`$PKG_CONFIG --libs "$linked"`
+TABLOOP_NEED_PLAIN([gif], [DGifOpen], [libgif-dev])
+TABLOOP_NEED_PLAIN([wslay], [wslay_event_recv], [libwslay-dev])
+
+AC_ARG_ENABLE([quick-start],
+  [AS_HELP_STRING([--enable-quick-start], [link statically the libraries that are slowest to load])])
+AS_IF([test "x$enable_quick_start" = xyes], [
+  static="-lcairo -lpixman-1 -lfontconfig -lexpat -ljpeg -lwebpdemux -lwebp -lgif -lseccomp"
+  static="$static -licui18n -licuuc -licudata -lstdc++"
+  shared=
+  for flag in $DEPS_LIBS; do
+    AS_CASE([" $static "], [*" $flag "*], [], [shared="$shared $flag"])
+  done
+  DEPS_LIBS="-static-libgcc -Wl,-Bstatic $static -Wl,-Bdynamic $shared"])
+AC_SUBST([DEPS_CFLAGS])
+AC_SUBST([DEPS_LIBS])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
 AS_IF([test "x$enable_werror" = xyes], [AC_SUBST([WERROR], [-Werror])])

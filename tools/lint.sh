@@ -17,7 +17,7 @@ on_files() {
     printf '%s\n' "${files[@]}" | { grep -E "$pattern" || true; } | xargs -r -d '\n' -n "$batch" -P "$(nproc)" "$@" || status=1
 }
 
-read -ra cflags < <(make -s -C build print-cflags 2>/dev/null || cat build/cflags)
+read -ra cflags <build/cflags || exit
 # shellcheck disable=SC2016 # The inner shell expands these.
 tidy='set -o pipefail; clang-tidy --quiet "${@:2}" -- $1 2>&1 | { grep -v "warnings\? generated" || true; }'
 

@@ -8,7 +8,7 @@ build_packages=(
     libwebp-dev libgif-dev libexpat1-dev libwslay-dev libseccomp-dev fonts-liberation fonts-dejavu-core
 )
 test_packages=(libgtest-dev openssl haproxy chromium-headless-shell fonts-noto-cjk fonts-noto-color-emoji)
-lint_packages=(clang-format clang-tidy shellcheck)
+lint_packages=(clang-format clang-tidy git shellcheck)
 bench_packages=(chromium-headless-shell)
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/tabloop
