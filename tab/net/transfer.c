@@ -203,6 +203,8 @@ void transfer_configure(struct http_transfer *transfer)
     SET(PRIVATE, transfer);
     SET(ERRORBUFFER, transfer->error_text);
     SET(NOSIGNAL, 1L);
+    /* Or cancelling a transfer would stop its whole lane until a slow name server has answered. */
+    SET(QUICK_EXIT, 1L);
     SET(OPENSOCKETFUNCTION, open_socket);
     SET(OPENSOCKETDATA, transfer);
     SET(PIPEWAIT, (long)(transfer->request->url->kind == URL_HTTPS));
