@@ -4,6 +4,8 @@
 #include "tab/node/node.h"
 #include "tab/web/page/page.h"
 
+#include <pthread.h>
+
 static const struct devtools_domain *const domains[] = {
 #define DEVTOOLS_DOMAIN(name) &devtools_##name##_domain,
 #include "tab/devtools/domains.def"
@@ -18,6 +20,7 @@ struct session {
     void *states[DOMAIN_COUNT];
     unsigned char init_order[DOMAIN_COUNT];
     unsigned state_count;
+    atomic_uint references;
 };
 
 struct call {
@@ -36,22 +39,26 @@ struct devtools {
     GPtrArray *bound;       /* sessions that have run a method and not ended; the js thread's */
     GPtrArray *world_names; /* the js thread's */
 
-    GMutex mutex;
+    pthread_mutex_t mutex;
     struct devtools_host host; /* its loop is NULL until devtools_serve() */
     GQueue early_calls;
     bool is_shutting_down;
 };
 
-static void session_clear(void *data)
+static struct session *session_ref(struct session *session)
 {
-    struct session *session = data;
-    for (size_t i = 0; i < DOMAIN_COUNT; i++)
-        g_free(session->states[i]);
+    session->references++;
+    return session;
 }
 
-static void session_unref(void *session)
+static void session_unref(void *data)
 {
-    g_atomic_rc_box_release_full(session, session_clear);
+    struct session *session = data;
+    if (--session->references)
+        return;
+    for (size_t i = 0; i < DOMAIN_COUNT; i++)
+        g_free(session->states[i]);
+    g_free(session);
 }
 
 void *devtools_state(struct devtools_session *public, const struct devtools_domain *domain)
@@ -191,7 +198,7 @@ static void run_task(void *data)
         return;
     }
     if (!session->state_count && !g_ptr_array_find(devtools->bound, session, NULL))
-        g_ptr_array_add(devtools->bound, g_atomic_rc_box_acquire(session));
+        g_ptr_array_add(devtools->bound, session_ref(session));
     run_method(call, false);
 }
 
@@ -205,7 +212,7 @@ static void post(struct devtools *devtools, struct call *call)
 
 static void schedule(struct devtools *devtools, struct call *call)
 {
-    g_mutex_lock(&devtools->mutex);
+    pthread_mutex_lock(&devtools->mutex);
     bool runs_here = devtools->host.loop && call->method && call->method->flags & DEVTOOLS_ON_IO;
     if (runs_here)
         bind_session(call->public.session, &devtools->host);
@@ -213,7 +220,7 @@ static void schedule(struct devtools *devtools, struct call *call)
         post(devtools, call);
     else
         g_queue_push_tail(&devtools->early_calls, call);
-    g_mutex_unlock(&devtools->mutex);
+    pthread_mutex_unlock(&devtools->mutex);
     if (runs_here)
         run_method(call, true);
 }
@@ -237,7 +244,7 @@ static struct session *find_session(struct devtools *devtools, uint32_t id)
 {
     struct session *session = g_hash_table_lookup(devtools->sessions, GUINT_TO_POINTER(id));
     if (!session) {
-        session = g_atomic_rc_box_new0(struct session);
+        session = session_ref(g_new0(struct session, 1));
         session->public = (struct devtools_session){ .devtools = devtools, .channel = devtools->channel, .id = id };
         g_hash_table_insert(devtools->sessions, GUINT_TO_POINTER(id), session);
     }
@@ -263,7 +270,7 @@ static void on_message(void *data, const struct ipc_message *message)
         ipc_reply_error(devtools->channel, message->id, IPC_ERROR_NO_METHOD, text);
         return;
     }
-    struct session *session = g_atomic_rc_box_acquire(find_session(devtools, message->session));
+    struct session *session = session_ref(find_session(devtools, message->session));
     if (detaches) {
         unblock(session);
         g_hash_table_remove(devtools->sessions, GUINT_TO_POINTER(message->session));
@@ -282,20 +289,20 @@ struct devtools *devtools_new(struct ipc_channel *channel)
     devtools->sessions = g_hash_table_new_full(NULL, NULL, NULL, session_unref);
     devtools->bound = g_ptr_array_new_with_free_func(session_unref);
     devtools->world_names = g_ptr_array_new_with_free_func(g_free);
-    g_mutex_init(&devtools->mutex);
+    pthread_mutex_init(&devtools->mutex, NULL);
     ipc_channel_listen(channel, "", on_message, devtools);
     return devtools;
 }
 
 void devtools_serve(struct devtools *devtools, const struct devtools_host *host)
 {
-    g_mutex_lock(&devtools->mutex);
+    pthread_mutex_lock(&devtools->mutex);
     devtools->host = *host;
     for (struct call *call; (call = g_queue_pop_head(&devtools->early_calls));)
         post(devtools, call);
     if (devtools->is_shutting_down)
         loop_stop(host->loop);
-    g_mutex_unlock(&devtools->mutex);
+    pthread_mutex_unlock(&devtools->mutex);
 
     if (host->node)
         node_env_run(host->node);
@@ -304,9 +311,9 @@ void devtools_serve(struct devtools *devtools, const struct devtools_host *host)
 
     while (devtools->bound->len)
         end_session(devtools, devtools->bound->pdata[0]);
-    g_mutex_lock(&devtools->mutex);
+    pthread_mutex_lock(&devtools->mutex);
     devtools->host = (struct devtools_host){ 0 };
-    g_mutex_unlock(&devtools->mutex);
+    pthread_mutex_unlock(&devtools->mutex);
 }
 
 struct devtools_host *devtools_host(struct devtools *devtools)
@@ -316,7 +323,7 @@ struct devtools_host *devtools_host(struct devtools *devtools)
 
 void devtools_shut_down(struct devtools *devtools)
 {
-    g_mutex_lock(&devtools->mutex);
+    pthread_mutex_lock(&devtools->mutex);
     devtools->is_shutting_down = true;
     if (devtools->host.page) {
         page_terminate(devtools->host.page);
@@ -324,7 +331,7 @@ void devtools_shut_down(struct devtools *devtools)
         js_engine_terminate(node_env_scope(devtools->host.node)->engine);
         loop_stop(devtools->host.loop);
     }
-    g_mutex_unlock(&devtools->mutex);
+    pthread_mutex_unlock(&devtools->mutex);
 }
 
 void devtools_free(struct devtools *devtools)
@@ -333,7 +340,7 @@ void devtools_free(struct devtools *devtools)
     g_hash_table_unref(devtools->sessions);
     g_ptr_array_unref(devtools->bound);
     g_ptr_array_unref(devtools->world_names);
-    g_mutex_clear(&devtools->mutex);
+    pthread_mutex_destroy(&devtools->mutex);
     g_free(devtools);
 }
 

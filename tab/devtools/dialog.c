@@ -3,18 +3,20 @@
 
 #include "tab/web/page/window.h"
 
+#include <pthread.h>
+
 struct dialog_state {
     struct devtools_session *session;
-    GMutex mutex;
+    pthread_mutex_t mutex;
     struct dialog *open; /* until it is answered */
 };
 
 static bool on_opened(void *data, struct dialog *dialog)
 {
     struct dialog_state *state = data;
-    g_mutex_lock(&state->mutex);
+    pthread_mutex_lock(&state->mutex);
     state->open = dialog;
-    g_mutex_unlock(&state->mutex);
+    pthread_mutex_unlock(&state->mutex);
     g_autoptr(GString) event = g_string_new(NULL);
     json_put_str(event, "url", dialog->window->document->url->href);
     devtools_put_frame_id(event, "frameId", state->session, dialog->window->frame);
@@ -29,9 +31,9 @@ static bool on_opened(void *data, struct dialog *dialog)
 static void on_closed(void *data, struct dialog *dialog)
 {
     struct dialog_state *state = data;
-    g_mutex_lock(&state->mutex);
+    pthread_mutex_lock(&state->mutex);
     state->open = NULL;
-    g_mutex_unlock(&state->mutex);
+    pthread_mutex_unlock(&state->mutex);
     g_autoptr(GString) event = g_string_new(NULL);
     devtools_put_frame_id(event, "frameId", state->session, dialog->window->frame);
     json_put_bool(event, "result", dialog->accepted);
@@ -43,7 +45,7 @@ static const struct page_observer observer = { .dialog_opened = on_opened, .dial
 
 static void init(void *data, struct devtools_session *session)
 {
-    ((struct dialog_state *)data)->session = session;
+    *(struct dialog_state *)data = (struct dialog_state){ session, PTHREAD_MUTEX_INITIALIZER };
     page_add_observer(session->page, &observer, data);
 }
 
@@ -55,12 +57,12 @@ static void fini(void *data, struct devtools_session *session)
 /* Only the io thread answers, so of several sessions the first wins. */
 static bool answer(struct dialog_state *state, bool accept, const char *text)
 {
-    g_mutex_lock(&state->mutex);
+    pthread_mutex_lock(&state->mutex);
     struct dialog *dialog = g_steal_pointer(&state->open);
     bool is_open = dialog && !dialog->answered;
     if (is_open)
         dialog_answer(dialog, accept, text);
-    g_mutex_unlock(&state->mutex);
+    pthread_mutex_unlock(&state->mutex);
     return is_open;
 }
 
