@@ -1,1 +1,1 @@
-sources += tab/devtools/input.c
+sources += tab/devtools/file_chooser.c tab/devtools/input.c

@@ -1,7 +1,8 @@
 // Trusted input through Puppeteer. With REFERENCE=1 the same expectations are held against Chromium.
 import assert from 'node:assert/strict';
+import path from 'node:path';
 import { after, test } from 'node:test';
-import { load, root, serve, startBrowser } from '../support/lib.mjs';
+import { load, root, scratchDir, serve, startBrowser } from '../support/lib.mjs';
 
 const RECORDER = `<script>
   var seen = [];
@@ -153,6 +154,23 @@ test('Enter submits a form in its own encoding', async (t) => {
   assert.equal((await response.json()).body, 'q=%E9+%26%239731%3B&go=1');
 });
 
+test('a file chooser fills its input, also one that is in no document', async (t) => {
+  const file = path.join(scratchDir(t, { 'my notes.txt': 'sown' }), 'my notes.txt');
+  const page = await open(t, `<form action=/echo method=post enctype=multipart/form-data><input id=upload type=file name=f></form>
+    <button id=ask onclick="pick()">pick</button>`, `function pick() {
+      const input = Object.assign(document.createElement('input'), { type: 'file' });
+      input.onchange = () => seen.push(input.files[0].name);
+      input.click();
+    }`);
+  for (const selector of ['#ask', '#upload']) {
+    const [chooser] = await Promise.all([page.waitForFileChooser(), page.click(selector)]);
+    await chooser.accept([file]);
+  }
+  assert.deepEqual(await seen(page), ['my notes.txt']);
+  const [response] = await Promise.all([page.waitForNavigation(), page.evaluate('upload.form.submit()')]);
+  assert.match((await response.json()).body, /name="f"; filename="my notes.txt"\r\nContent-Type: text\/plain\r\n\r\nsown\r\n/);
+});
+
 test('contenteditable takes text, paragraphs and deletions', async (t) => {
   const page = await open(t, '<div id=editor contenteditable></div>');
   const markup = () => page.evaluate('editor.innerHTML');
@@ -163,6 +181,17 @@ test('contenteditable takes text, paragraphs and deletions', async (t) => {
   await press(page, 'Control+a');
   await page.keyboard.type('x');
   assert.equal(await markup(), 'x');
+});
+
+test('a click puts the caret where it lands', async (t) => {
+  const page = await open(t, `<div id=editor contenteditable><p id=upper>one <b id=bold>two</b></p><p>three</p></div>
+    <input id=field value=mmmmmmmm style="font: 20px monospace">`);
+  await page.click('#upper');
+  await page.keyboard.type('!');
+  await page.click('#bold', { count: 2, offset: { x: 8, y: 8 } });
+  await page.keyboard.type('2');
+  await page.click('#field', { offset: { x: 40, y: 10 } });
+  assert.deepEqual(await page.evaluate('[editor.innerText, field.selectionStart]'), ['one 2!\n\nthree', 3]);
 });
 
 test('Escape closes a modal dialog, and a click outside closes a popover', async (t) => {

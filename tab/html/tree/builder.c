@@ -24,11 +24,6 @@ static insertion_mode_fn *const modes[] = {
     [MODE_AFTER_AFTER_FRAMESET] = tree_in_frameset,
 };
 
-static void unref_node(void *node)
-{
-    node_unref(node);
-}
-
 void tree_builder_init(struct tree_builder *builder, struct document *document, struct html_tokenizer *tokenizer,
                        const struct html_parser_options *options)
 {
@@ -37,7 +32,7 @@ void tree_builder_init(struct tree_builder *builder, struct document *document, 
         .tokenizer = tokenizer,
         .options = *options,
         .scripts_are_inert = !options->scripting,
-        .formatting = g_ptr_array_new_with_free_func(unref_node),
+        .formatting = node_array_new(),
         .template_modes = g_byte_array_new(),
         .table_text = g_string_new(NULL),
         .frameset_ok = true,

@@ -2,6 +2,8 @@
 #include "tab/html/forms/control.h"
 #include "tab/web/html/private.h"
 
+#include <math.h>
+
 JSValue get_child_text(struct js_call *call)
 {
     GString *text = g_string_new(NULL);
@@ -106,6 +108,11 @@ static JSValue give_boolean(struct js_call *call)
     return JS_NewBool(call->ctx, call->magic);
 }
 
+static JSValue give_number(struct js_call *call)
+{
+    return JS_NewNumber(call->ctx, call->magic < 0 ? NAN : call->magic);
+}
+
 static JSValue refuse_to_play(struct js_call *call)
 {
     return js_throw_dom(call->ctx, DOM_NOT_SUPPORTED_ERROR, "No audio or video format is supported.");
@@ -123,6 +130,11 @@ const struct js_member media_members[] = {
     { "load", .call = stay_paused },
     { "paused", .get = give_boolean, .magic = true },
     { "ended", .get = give_boolean, .magic = false },
+    { "seeking", .get = give_boolean, .magic = false },
+    { "readyState", .get = give_number, .magic = 0 },
+    { "networkState", .get = give_number, .magic = 0 },
+    { "duration", .get = give_number, .magic = -1 },
+    { "currentSrc", .get = give_text, .data = "" },
     { 0 },
 };
 

@@ -22,18 +22,13 @@ void form_leave(struct element *form, enum form_activity activity)
     binding_release(binding);
 }
 
-static void unref_node(void *node)
-{
-    node_unref(node);
-}
-
 GPtrArray *form_hold_elements(const struct element *form)
 {
-    GPtrArray *elements = form_listed_elements(form);
+    g_autoptr(GPtrArray) elements = form_listed_elements(form);
+    GPtrArray *held = node_array_new();
     for (guint i = 0; i < elements->len; i++)
-        node_ref(elements->pdata[i]);
-    g_ptr_array_set_free_func(elements, unref_node);
-    return elements;
+        g_ptr_array_add(held, node_ref(elements->pdata[i]));
+    return held;
 }
 
 void form_reset(struct element *form)

@@ -152,6 +152,7 @@ static const struct js_partial partials[] = {
     { &html_label_element_interface, label_members },
     { &html_legend_element_interface, legend_members },
     { &html_meter_element_interface, meter_members },
+    { &html_object_element_interface, validation_members },
     { &html_option_element_interface, option_members },
     { &html_output_element_interface, output_members },
     { &html_output_element_interface, validation_members },

@@ -62,7 +62,8 @@ bool activation_applies(const struct node *node)
 {
     const struct element *element = as_element(node);
     return element && (element_is_hyperlink(element) || control_traits(element) & (TRAIT_BUTTON | TRAIT_CHECKABLE) ||
-                       element_is_html(element, ATOM_label) || summary_toggles_details(element));
+                       form_control_type(element) == FORM_CONTROL_FILE || element_is_html(element, ATOM_label) ||
+                       summary_toggles_details(element));
 }
 
 /* Listeners see a box already ticked, and it is unticked again if they cancel. */
@@ -140,6 +141,13 @@ static void activate_button(struct element *button, const struct ui_event *event
         button_run_command(button);
 }
 
+static void open_file_chooser(struct element *input)
+{
+    struct window *window = window_showing(&input->node);
+    if (window && !control_is_disabled(input))
+        page_open_file_chooser(window->global.page, input);
+}
+
 void activation_finish(struct node *node, struct js_event *event, struct activation_memo *memo)
 {
     struct element *element = as_element(node);
@@ -152,6 +160,8 @@ void activation_finish(struct node *node, struct js_event *event, struct activat
         return;
     else if (element_is_hyperlink(element) && click_event->numbers[UI_BUTTON] == BUTTON_LEFT)
         hyperlink_follow(element);
+    else if (form_control_type(element) == FORM_CONTROL_FILE)
+        open_file_chooser(element);
     else if (element->name == ATOM_label)
         activate_label(element, click_event);
     else if (control_traits(element) & TRAIT_BUTTON)

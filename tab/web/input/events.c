@@ -1,4 +1,5 @@
 /* UIEvent and the kinds of event that inherit from it: https://w3c.github.io/uievents/ */
+#include "tab/css/computed.h"
 #include "tab/layout/box.h"
 #include "tab/layout/layout.h"
 #include "tab/web/input/private.h"
@@ -111,19 +112,38 @@ static JSValue get_page_coordinate(struct js_call *call)
     return coordinate(call, call->magic == UI_CLIENT_X ? point.x + scroll.x : point.y + scroll.y);
 }
 
+static struct box *target_box(const struct ui_event *event)
+{
+    struct node *target = binding_node(event->event.target);
+    if (target && window_showing(target))
+        window_update_layout(window_showing(target));
+    return target ? target->box : NULL;
+}
+
 /* Departs: it is measured from the bounds of a transformed target, not in the target's own space. */
 static JSValue get_offset_coordinate(struct js_call *call)
 {
     const struct ui_event *event = call->self;
-    struct node *target = binding_node(event->event.target);
-    if (target && window_showing(target))
-        window_update_layout(window_showing(target));
-    if (!target || !target->box)
+    struct box *box = target_box(event);
+    if (!box)
         return get_page_coordinate(call);
-    struct rect bounds = box_bounding_client_rect(target->box), padding = box_padding_rect(target->box);
+    struct rect bounds = box_bounding_client_rect(box), padding = box_padding_rect(box);
     struct point point = client_point(event);
     return coordinate(call,
                       call->magic == UI_CLIENT_X ? point.x - bounds.x - padding.x : point.y - bounds.y - padding.y);
+}
+
+/* From the nearest box, at or above the target, that is positioned. */
+static JSValue get_layer_coordinate(struct js_call *call)
+{
+    const struct ui_event *event = call->self;
+    struct box *box = target_box(event);
+    while (box && box->style->box->position == CSS_STATIC)
+        box = box->parent;
+    if (!box)
+        return get_page_coordinate(call);
+    struct rect bounds = box_bounding_client_rect(box);
+    return coordinate(call, event->numbers[call->magic] - (call->magic == UI_CLIENT_X ? bounds.x : bounds.y));
 }
 
 static JSValue get_wheel_delta(struct js_call *call)
@@ -287,6 +307,8 @@ static const struct js_member mouse_members[] = {
     { "y", .get = get_client_alias, .magic = UI_CLIENT_Y },
     { "pageX", .get = get_page_coordinate, .magic = UI_CLIENT_X },
     { "pageY", .get = get_page_coordinate, .magic = UI_CLIENT_Y },
+    { "layerX", .get = get_layer_coordinate, .magic = UI_CLIENT_X },
+    { "layerY", .get = get_layer_coordinate, .magic = UI_CLIENT_Y },
     { "offsetX", .get = get_offset_coordinate, .magic = UI_CLIENT_X },
     { "offsetY", .get = get_offset_coordinate, .magic = UI_CLIENT_Y },
     { "relatedTarget", .get = get_related_target },

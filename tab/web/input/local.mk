@@ -13,6 +13,7 @@ sources += \
 	tab/web/input/tab_order.c \
 	tab/web/input/text_field.c \
 	tab/web/input/text_motion.c \
+	tab/web/input/text_position.c \
 	tab/web/input/touch.c \
 	tab/web/input/widgets.c
 assets += tab/web/input/data_transfer.js tab/web/input/touch.js

@@ -96,14 +96,9 @@ bool pointer_fire(const struct pointer *pointer, struct element *target, atom ty
 
 /* Hovering */
 
-static void unref_node(void *node)
-{
-    node_unref(node);
-}
-
 static GPtrArray *hold_chain(struct element *from, const struct element *until)
 {
-    GPtrArray *chain = g_ptr_array_new_with_free_func(unref_node);
+    GPtrArray *chain = node_array_new();
     for (; from != until; from = flat_parent_element(&from->node))
         g_ptr_array_add(chain, node_ref(&from->node));
     return chain;

@@ -157,6 +157,10 @@ void edit_commit(struct window *window, struct element *field); /* fires "change
 size_t text_offset_after(struct str text, size_t offset, struct edit_motion motion);
 extern const struct js_member document_command_members[];
 
+/* text_position.c: the nearest text box on the lines of `block`, or NULL; `offset` counts UTF-16 units of its text */
+struct box;
+struct box *text_under_pointer(const struct pointer *pointer, struct box *block, uint32_t *offset);
+
 /* text_field.c */
 bool field_replace_selection(struct element *field, struct str text); /* false if nothing changed */
 void field_move(struct element *field, struct edit_motion motion, bool extends);
@@ -165,6 +169,7 @@ void field_append_selection(struct element *field, GString *out);
 
 /* rich_text.c */
 void rich_text_focus(struct element *host, bool at_end); /* puts the caret there unless it is inside */
+void rich_text_place_caret(const struct pointer *pointer, struct element *host);
 void rich_text_select_all(struct element *host);
 void rich_text_move(struct element *host, struct edit_motion motion, bool extends);
 bool rich_text_replace_selection(struct element *host, struct str text);

@@ -1,6 +1,7 @@
 /* Editing inside a contenteditable element: typing, deleting, and splitting and joining blocks. */
 #include "tab/css/computed.h"
 #include "tab/dom/utf16.h"
+#include "tab/layout/box.h"
 #include "tab/web/dom/range.h"
 #include "tab/web/input/private.h"
 
@@ -103,6 +104,27 @@ static struct boundary point_after(struct element *host, struct boundary point, 
         return edge_of(leaf, motion.backwards && !node_is_html(leaf, ATOM_br));
     return node_is_text(leaf) ? move_in_text(edge_of(leaf, motion.backwards), motion)
                               : edge_of(leaf, !motion.backwards);
+}
+
+/* Departs: white space that collapses earlier in the text node puts the caret that much too early. */
+void rich_text_place_caret(const struct pointer *pointer, struct element *host)
+{
+    struct node *block = block_around(&pointer->target->node, host);
+    window_update_layout(pointer->window);
+    uint32_t offset = 0;
+    const struct box *text = block->box ? text_under_pointer(pointer, block->box, &offset) : NULL;
+    struct boundary caret = edge_inside(block, true);
+    if (text && text->node && node_is_text(text->node) && node_contains(block, text->node))
+        caret = (struct boundary){ text->node, MIN(offset, node_length(text->node)) };
+    if (pointer->input->click_count < 2) {
+        put_caret(caret);
+        return;
+    }
+    bool takes_word = pointer->input->click_count == 2 && node_is_text(caret.node);
+    selection_select(
+        block->document,
+        takes_word ? move_in_text(caret, (struct edit_motion){ REACH_WORD_EDGE, true }) : edge_inside(block, false),
+        takes_word ? move_in_text(caret, (struct edit_motion){ REACH_WORD_EDGE, false }) : edge_inside(block, true));
 }
 
 /* Departs: extending always grows the selection. */

@@ -5,8 +5,6 @@
 #include "tab/layout/box.h"
 #include "tab/web/input/private.h"
 
-#include <math.h>
-
 static void select_between(struct element *field, uint32_t anchor, uint32_t caret)
 {
     struct text_selection selection = { MIN(anchor, caret), MAX(anchor, caret),
@@ -77,46 +75,20 @@ bool field_replace_selection(struct element *field, struct str text)
     return true;
 }
 
-/* The run of text nearest to a point of the block that holds it: by line first. */
-static const struct box_fragment *nearest_text(const struct box *block, struct point point)
-{
-    const struct box_fragment *best = NULL;
-    double best_dy = INFINITY, best_dx = INFINITY;
-    for (size_t i = 0; i < block->fragment_count; i++) {
-        const struct box_fragment *fragment = &block->fragments[i];
-        struct rect rect = fragment->rect;
-        double dy = fabs(point.y - CLAMP(point.y, rect.y, rect.y + rect.height));
-        double dx = fabs(point.x - CLAMP(point.x, rect.x, rect.x + rect.width));
-        if (fragment->type == FRAGMENT_TEXT && !fragment->is_synthetic &&
-            (dy < best_dy || (dy == best_dy && dx < best_dx))) {
-            best = fragment;
-            best_dy = dy;
-            best_dx = dx;
-        }
-    }
-    return best;
-}
-
-/* Departs: inside a run of text, all characters count as equally wide. */
 static uint32_t offset_at(const struct pointer *pointer, struct element *field)
 {
     window_update_layout(pointer->window);
     struct box *block = field->node.box ? ((struct box *)field->node.box)->first_child : NULL;
-    if (!block || field->state & ELEMENT_PLACEHOLDER_SHOWN)
-        return 0;
-    struct rect bounds = box_bounding_client_rect(block);
-    struct point point = { pointer->x - bounds.x, pointer->y - bounds.y };
-    const struct box_fragment *run = nearest_text(block, point);
-    if (!run)
-        return UINT32_MAX;
-    double share = CLAMP((point.x - run->rect.x) / MAX(run->rect.width, 1), 0, 1);
-    return utf16_length(str_slice(box_text(run->box), 0, run->offset)) +
-           (uint32_t)round((run->rtl ? 1 - share : share) * utf16_length(run->text));
+    uint32_t offset = UINT32_MAX;
+    if (block && !(field->state & ELEMENT_PLACEHOLDER_SHOWN))
+        text_under_pointer(pointer, block, &offset);
+    return offset;
 }
 
 void field_place_caret(const struct pointer *pointer, struct element *field, bool extends)
 {
     uint32_t caret = offset_at(pointer, field);
+    caret = MIN(caret, utf16_length(control_edited_text(field)));
     int clicks = pointer->input->click_count;
     if (extends || clicks < 2) {
         select_between(field, extends ? anchor_of(control_of(field)->selection) : caret, caret);

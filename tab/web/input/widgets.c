@@ -68,8 +68,8 @@ void widget_press(const struct pointer *pointer)
         field_place_caret(pointer, target, pointer->input->modifiers & MODIFIER_SHIFT);
     else if (form_control_type(target) == FORM_CONTROL_RANGE)
         slide(pointer, target);
-    else if (pointer->input->click_count >= 3 && element_editing_host(target))
-        rich_text_select_all(target);
+    else if (element_editing_host(target))
+        rich_text_place_caret(pointer, element_editing_host(target));
     else
         press_option(node_closest_html(&target->node, ATOM_option), pointer->input->modifiers);
 }
