@@ -108,6 +108,7 @@ bool js_run_script(JSContext *ctx, struct str source, const char *url, int line)
 /* Its two halves. `type` is a JS_EVAL_TYPE. js_evaluate() takes `code`, which may be JS_EXCEPTION. */
 JSValue js_compile(JSContext *ctx, struct str source, const char *url, int line, int type);
 JSValue js_evaluate(JSContext *ctx, JSValue code, const char *url);
+void js_prepare_for_compiled(JSContext *ctx); /* for who runs compiled code in some other way */
 
 void js_report_exception(JSContext *ctx); /* takes the pending one */
 void js_report_error(JSContext *ctx, JSValueConst error);

@@ -46,7 +46,7 @@ struct js_engine {
 
     unsigned depth, binding_depth;
     struct js_scope *entry_scope;
-    bool runs_microtasks;
+    bool runs_microtasks, wants_legacy_regexp;
     GArray *after_binding;
     atomic_bool terminated;
     struct js_watcher watcher;

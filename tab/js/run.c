@@ -141,15 +141,35 @@ bool js_invoke_void(JSContext *ctx, JSValueConst function, JSValueConst this_val
     return !JS_IsException(result);
 }
 
+static bool names_legacy_regexp(struct str source)
+{
+    static const char *const starts[] = { ".$", ".last", ".left", ".right", ".input", "[\"$", "['$" };
+    for (const char *found; (found = memmem(source.data, source.length, "RegExp", strlen("RegExp")));) {
+        source = str_slice(source, (size_t)(found - source.data) + strlen("RegExp"), source.length);
+        for (size_t i = 0; i < G_N_ELEMENTS(starts); i++) {
+            if (str_has_prefix(source, starts[i]))
+                return true;
+        }
+    }
+    return false;
+}
+
 JSValue js_compile(JSContext *ctx, struct str source, const char *url, int line, int type)
 {
     int64_t start_us = trace_begin();
     trace_step_source(url, line, source);
     JSEvalOptions options = { JS_EVAL_OPTIONS_VERSION, type | JS_EVAL_FLAG_COMPILE_ONLY, url, line };
     JSValue code = JS_Eval2(ctx, source.data, source.length, &options);
+    js_engine_of(ctx)->wants_legacy_regexp |= names_legacy_regexp(source);
     trace_count(WORK_SCRIPT_BYTE, source.length);
     trace_record(&(struct trace_event){ TRACE_COMPILE, start_us, .url = url, .value = (int64_t)source.length });
     return code;
+}
+
+void js_prepare_for_compiled(JSContext *ctx)
+{
+    if (js_engine_of(ctx)->wants_legacy_regexp && !JS_HasException(ctx))
+        JS_FreeValue(ctx, js_require(ctx, "tab/js/legacy_regexp.js"));
 }
 
 JSValue js_evaluate(JSContext *ctx, JSValue code, const char *url)
@@ -161,6 +181,7 @@ JSValue js_evaluate(JSContext *ctx, JSValue code, const char *url)
     }
     int64_t start_us = trace_begin();
     struct js_scope *outer = begin_call(ctx, engine, JS_UNDEFINED);
+    js_prepare_for_compiled(ctx);
     JSValue result = JS_IsException(code) ? code : JS_EvalFunction(ctx, code);
     trace_record(&(struct trace_event){ TRACE_SCRIPT, start_us, .url = url });
     end_call(ctx, engine, outer, result);

@@ -81,6 +81,7 @@ static JSValue import_script(struct js_call *call, JSValueConst address)
         return js_throw_dom(ctx, DOM_NETWORK_ERROR, "importScripts: could not load %s",
                             failure ? failure : url->href.data);
     JSValue code = js_compile(ctx, str_from_bytes(source), url->href.data, 1, JS_EVAL_TYPE_GLOBAL);
+    js_prepare_for_compiled(ctx);
     return JS_IsException(code) ? code : JS_EvalFunction(ctx, code);
 }
 

@@ -173,7 +173,17 @@ static const struct js_member global_members[] = {
     { 0 },
 };
 
+/* As in any page that is not cross-origin isolated. */
+static void hide_shared_memory(JSContext *ctx)
+{
+    g_auto(js_local) global = { ctx, JS_GetGlobalObject(ctx) };
+    JSAtom name = JS_NewAtom(ctx, "SharedArrayBuffer");
+    JS_DeleteProperty(ctx, global.value, name, 0);
+    JS_FreeAtom(ctx, name);
+}
+
 const struct js_module web_global_module = {
+    .realm_created = hide_shared_memory,
     .interfaces = (const struct js_interface *const[]){ &navigator_interface, NULL },
     .partials = (const struct js_partial[]){ { NULL, global_members }, { 0 } },
 };

@@ -157,6 +157,17 @@ static JSValue get_referrer(struct js_call *call)
     return js_from_text(call->ctx, window ? window->referrer : "");
 }
 
+static JSValue get_last_modified(struct js_call *call)
+{
+    const struct window *window = call_document(call)->window;
+    struct clock *clock = loop_clock(call->scope->loop);
+    struct tm parts = { 0 };
+    bool is_known = window && window->last_modified && strptime(window->last_modified, "%a, %d %b %Y %T", &parts);
+    time_t moment = is_known ? timegm(&parts) : (time_t)(clock_epoch_ms(clock, clock_now_us(clock)) / 1000);
+    char text[32];
+    return JS_NewStringLen(call->ctx, text, strftime(text, sizeof text, "%m/%d/%Y %T", localtime_r(&moment, &parts)));
+}
+
 static JSValue get_domain(struct js_call *call)
 {
     const struct url *url = web_global_of(call->scope)->origin->url;
@@ -179,6 +190,7 @@ static JSValue get_hidden(struct js_call *call)
 static const struct js_member document_members[] = {
     { "defaultView", .get = get_default_view },
     { "location", .get = location_get, .set = location_set, .args = "u" },
+    { "lastModified", .get = get_last_modified },
     { "readyState", .get = get_ready_state },
     { "referrer", .get = get_referrer },
     { "domain", .get = get_domain, .set = ignore_domain, .args = "s" },

@@ -148,6 +148,7 @@ static void on_response(void *data, const struct fetch_response *response)
         navigation_free(navigation);
         return;
     }
+    window->last_modified = g_strdup(headers_get(&response->headers, "Last-Modified"));
     window_refresh_by(window, str_from(headers_get(&response->headers, "Refresh")));
     loader_begin(window->loader, response, navigation, navigation_free);
 }

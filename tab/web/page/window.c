@@ -161,6 +161,7 @@ void window_finalize(JSRuntime *runtime, void *self)
     url_unref(window->global.url);
     origin_unref(window->global.origin);
     g_free(window->referrer);
+    g_free(window->last_modified);
 }
 
 void window_set_url(struct window *window, const struct url *url)

@@ -20,11 +20,11 @@ struct window {
     struct font_set *fonts;
     struct layout_tree *layout;
 
-    uint64_t navigation; /* the one that made it */
-    int status;          /* of its response */
-    char *referrer;
-    const char *navigation_type; /* "navigate", "reload" or "back_forward" */
-    bool is_initial;             /* the about:blank that a frame starts with */
+    uint64_t navigation;            /* the one that made it */
+    int status;                     /* of its response */
+    char *referrer, *last_modified; /* the second is the header, or NULL */
+    const char *navigation_type;    /* "navigate", "reload" or "back_forward" */
+    bool is_initial;                /* the about:blank that a frame starts with */
     /* When each was reached, on the loop's clock; 0 until then. */
     int64_t milestones_us[MILESTONE_COUNT];
     int64_t response_end_us, content_loaded_start_us, load_start_us;

@@ -402,6 +402,7 @@ static void on_import_loaded(void *data)
     struct js_scope *scope = js_scope_of(ctx);
     const char *url = import->load->root->name;
     js_enter(scope->engine);
+    js_prepare_for_compiled(ctx);
     JSValue promise = check_graph(ctx, import->load) ? JS_LoadModule(ctx, url, url, import->attributes) : JS_EXCEPTION;
     finish_import(ctx, JS_DupValue(ctx, import->token), promise);
     dynamic_import_free(map_of(scope), import);
