@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 /* Threads settle up in batches, which keeps the atomic add off the path of most allocations. */
 enum { BATCH_BYTES = 32 * 1024 };
@@ -118,7 +119,12 @@ void *malloc(size_t size)
 
 void *calloc(size_t count, size_t size)
 {
-    return charged(__libc_calloc(count, size));
+    /* glibc's own calloc() passes over the thread's cache, and takes the arena's lock. */
+    enum { CACHED_BYTES = 1024 };
+    if (count > CACHED_BYTES || size > CACHED_BYTES || count * size > CACHED_BYTES)
+        return charged(__libc_calloc(count, size));
+    void *block = charged(__libc_malloc(count * size));
+    return block ? memset(block, 0, count * size) : NULL;
 }
 
 void *realloc(void *block, size_t size)

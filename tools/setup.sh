@@ -83,12 +83,14 @@ need_quickjs() {
     local prefix flags='-O2 -g1'
     prefix=$(quickjs_prefix "$1")
     [[ -f $prefix/lib/pkgconfig/qjs.pc ]] && return
-    [[ $1 == release ]] && flags='-O2 -g1 -DNDEBUG'
+    # The engine is one huge file, in which the compiler's usual limits on inlining leave even the allocator as calls.
+    [[ $1 == release ]] && flags='-O3 -g1 -DNDEBUG -fno-gcse -fno-crossjumping'
+    [[ $1 == release ]] && flags+=' --param inline-unit-growth=300 --param max-inline-insns-auto=80'
     [[ $1 == asan ]] && flags='-O1 -g1 -fsanitize=address'
     say "building QuickJS-ng"
     need_quickjs_source
     quietly cmake -S "$cache/quickjs-source" -B "$prefix/build" -DCMAKE_BUILD_TYPE=None "-DCMAKE_C_FLAGS=$flags" \
-        -DCMAKE_POSITION_INDEPENDENT_CODE=ON "-DCMAKE_INSTALL_PREFIX=$prefix" -DCMAKE_INSTALL_LIBDIR=lib
+        "-DCMAKE_INSTALL_PREFIX=$prefix" -DCMAKE_INSTALL_LIBDIR=lib
     quietly cmake --build "$prefix/build" --parallel "$(nproc)" --target qjs
     install -D -m 644 -t "$prefix/include" "$cache/quickjs-source/quickjs.h"
     install -D -m 644 -t "$prefix/lib" "$prefix/build/libqjs.a"
