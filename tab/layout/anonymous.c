@@ -140,7 +140,7 @@ static void link_children(struct box *parent, struct box **children, unsigned co
     parent->last_child = count ? children[count - 1] : NULL;
     /* A box that has never been laid out has marked ancestors already. */
     if (has_changed && (parent->container || !parent->needs_layout))
-        box_mark_for_layout(parent);
+        box_mark_content_for_layout(parent);
 }
 
 void box_arrange_children(struct box *parent, unsigned start)

@@ -13,7 +13,7 @@ struct box *box_new(struct layout_tree *tree, enum box_type type, enum box_role 
     struct box *box = g_malloc(type >= BOX_BLOCK ? sizeof(struct box_with_state) : sizeof *box);
     *box = (struct box){ .tree = tree, .type = type, .role = role, .node = node, .style = css_style_ref(style) };
     box->marked_child = box;
-    box->needs_layout = true;
+    box->needs_layout = box->is_changed_itself = true;
     box->needs_children = type >= BOX_INLINE && role != ROLE_ANONYMOUS;
     box->is_inline_level = type <= BOX_INLINE;
     if (box_has_state(box)) {
@@ -62,7 +62,7 @@ void box_destroy(struct box *box)
     *(box->next ? &box->next->previous : &parent->last_child) = box->previous;
     if (box->holds_counters)
         box->tree->counters_are_stale = true;
-    box_mark_for_layout(parent);
+    box_mark_content_for_layout(parent);
     box_mark_for_children(parent);
     box_free(box);
 }
@@ -105,27 +105,60 @@ static void note_marked_child(struct box *box, struct box *child)
 
 static void forget_layout(struct box *box, struct box *cause)
 {
+    bool is_first_mark = !box->needs_layout;
     note_marked_child(box, cause);
     box->needs_layout = true;
     if (!box_has_state(box))
         return;
-    box->state->has_widths = false;
-    if (box->state->measurements)
-        box->state->measurements->count = 0;
+    struct box_state *state = box->state;
+    if (is_first_mark)
+        state->had_widths = state->has_widths;
+    state->has_widths = false;
+    if (state->measurements && is_first_mark)
+        state->measurements->old_count = state->measurements->count;
+    if (state->measurements)
+        state->measurements->count = 0;
 }
 
 void box_forget_layout(struct box *box)
 {
     forget_layout(box, box);
+    box->is_changed_itself = true;
+}
+
+void box_recall_layout(struct box *box)
+{
+    struct box_state *state = box->state;
+    box->needs_layout = state->has_overflow = false;
+    box->marked_child = NULL;
+    state->has_widths = state->had_widths;
+    if (state->measurements)
+        state->measurements->count = state->measurements->old_count;
+}
+
+static void drop_table_grid(struct box *part)
+{
+    while (part && part->type > BOX_TABLE)
+        part = part->parent;
+    if (part && part->type == BOX_TABLE && part->state->rare)
+        g_clear_pointer(&part->state->rare->table, table_free);
+}
+
+void box_mark_content_for_layout(struct box *box)
+{
+    if (box->type != BOX_TABLE_CELL)
+        drop_table_grid(box);
+    for (struct box *cause = box; box; cause = box, box = box->parent)
+        forget_layout(box, cause);
 }
 
 void box_mark_for_layout(struct box *box)
 {
-    for (struct box *cause = box; box; cause = box, box = box->parent) {
-        forget_layout(box, cause);
-        if (box->type == BOX_TABLE && box->state->rare)
-            g_clear_pointer(&box->state->rare->table, table_free);
-    }
+    if (!box)
+        return;
+    box->is_changed_itself = true;
+    drop_table_grid(box);
+    box_mark_content_for_layout(box);
 }
 
 void box_mark_for_children(struct box *box)

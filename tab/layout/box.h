@@ -137,7 +137,8 @@ struct box {
     };
     uint8_t control; /* enum form_control_type */
     bool needs_layout : 1;
-    bool needs_children : 1; /* its list of children may be out of date */
+    bool is_changed_itself : 1; /* since its last layout, and not just what it holds */
+    bool needs_children : 1;    /* its list of children may be out of date */
     bool descendant_needs_children : 1;
     bool needs_text : 1;
     bool owns_text : 1;

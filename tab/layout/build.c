@@ -376,6 +376,7 @@ void box_update_children(struct box *box)
         if (!box->container && box_uses_counters(box))
             box->tree->counters_are_stale = true;
     }
+    unsigned before = summary_of(box);
     box->holds_absolute = box->holds_fixed = box->holds_containing_inline = box->holds_percent_height = false;
     box->holds_counters = box_uses_counters(box);
     for (struct box *child = box->first_child; child; child = child->next) {
@@ -386,5 +387,6 @@ void box_update_children(struct box *box)
     }
     box->has_escaping_descendant = (box->holds_absolute && (!box->contains_absolute || box->type == BOX_INLINE)) ||
                                    (box->holds_fixed && !box->contains_fixed);
+    box->is_changed_itself |= summary_of(box) != before;
     box->needs_children = box->descendant_needs_children = false;
 }

@@ -72,7 +72,8 @@ static void finish(struct box *box, const struct sizing *sizing)
     }
     state->sizing = *sizing;
     state->has_overflow = false;
-    box->needs_layout = false;
+    state->had_children = box->first_child;
+    box->needs_layout = box->is_changed_itself = false;
     box->marked_child = NULL;
     box_place_out_of_flow(box);
 }
@@ -178,22 +179,32 @@ void box_layout_shrunk(struct box *box, const struct area *area)
     box_layout(box, &constraints);
 }
 
+struct measurement box_measurement(const struct box *box)
+{
+    return (struct measurement){ box->rect.height, box->state->first_baseline, box->state->last_baseline };
+}
+
 /* Without this cache, nested flex and grid containers would take exponential time. */
-struct measurement box_measure(struct box *box, const struct constraints *constraints)
+struct measurement box_measure_sized(struct box *box, const struct sizing *sizing)
 {
     struct box_state *state = box->state;
-    struct sizing sizing = box_resolve_sizing(box, constraints);
     struct measurement_cache *cache = state->measurements;
     unsigned count = cache ? cache->count : 0;
     for (unsigned i = 0; i < MIN(count, MEASUREMENT_CACHE_SIZE); i++) {
-        if (sizing_equal(&cache->entries[i].sizing, &sizing))
+        if (sizing_equal(&cache->entries[i].sizing, sizing))
             return cache->entries[i].result;
     }
-    box_layout_sized(box, &sizing, NULL);
-    struct measurement result = { box->rect.height, state->first_baseline, state->last_baseline };
+    box_layout_sized(box, sizing, NULL);
+    struct measurement result = box_measurement(box);
     if (count < MEASUREMENT_CACHE_SIZE)
         cache = state->measurements = g_realloc(cache, sizeof *cache + (count + 1) * sizeof *cache->entries);
     cache->count = count + 1;
-    cache->entries[count % MEASUREMENT_CACHE_SIZE] = (struct cached_measurement){ sizing, result };
+    cache->entries[count % MEASUREMENT_CACHE_SIZE] = (struct cached_measurement){ *sizing, result };
     return result;
+}
+
+struct measurement box_measure(struct box *box, const struct constraints *constraints)
+{
+    struct sizing sizing = box_resolve_sizing(box, constraints);
+    return box_measure_sized(box, &sizing);
 }

@@ -465,6 +465,7 @@ double flex_layout(struct box *box, const struct area *area)
     bool is_column = flex_is_column(box), wraps = style->wrap != CSS_NOWRAP;
     double column_gap = length_px(style->column_gap, area->width),
            row_gap = length_px(style->row_gap, larger(area->height, 0));
+    box->tree->items_visited += count;
     g_autofree struct item *items = g_new(struct item, count);
     g_autofree struct line *lines = g_new(struct line, wraps ? count : 1);
     return run(&(struct flex){
@@ -479,6 +480,12 @@ double flex_layout(struct box *box, const struct area *area)
         .items = items,
         .lines = lines,
     });
+}
+
+bool flex_ignores_widths(const struct box *item, double widest)
+{
+    struct css_length basis = item->style->flex->basis;
+    return !flex_is_column(item->parent) && basis.kind == CSS_LENGTH && widest <= snap(basis.px);
 }
 
 /* An item that cannot flex towards its contribution counts with its basis. */

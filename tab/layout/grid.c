@@ -8,6 +8,7 @@ static void grid_init(struct grid *grid, struct box *box, double width, double h
         if (box_is_in_flow(child))
             grid->items[grid->item_count++].box = child;
     }
+    box->tree->items_visited += grid->item_count;
     grid->axes[AXIS_X].gap = length_px(box->style->flex->column_gap, larger(width, 0));
     grid->axes[AXIS_Y].gap = length_px(box->style->flex->row_gap, larger(height, 0));
     for (enum axis_name name = AXIS_X; name <= AXIS_Y; name++)
@@ -301,11 +302,33 @@ static void note_static_positions(struct box *grid, const struct area *area, dou
     }
 }
 
+static bool columns_share_room(const struct grid *grid)
+{
+    const struct grid_axis *axis = &grid->axes[AXIS_X];
+    for (const struct track *track = axis->tracks; track < axis->tracks + axis->count; track++) {
+        struct css_track size = track->given;
+        if (size.max.kind != CSS_FRACTION || !(css_length_is_auto(size.min) || css_length_is_numeric(size.min)))
+            return false;
+    }
+    for (const struct grid_item *item = grid->items; item < grid->items + grid->item_count; item++) {
+        if (item->range[AXIS_X].end - item->range[AXIS_X].start > 1)
+            return false;
+    }
+    return !axis->inherited;
+}
+
+bool grid_ignores_widths(struct box *item, double widest)
+{
+    return box_rare(item->parent)->grid->columns_share_room && widest < item->rect.width &&
+           stretches(&(struct grid){ item->parent }, item, AXIS_X);
+}
+
 static void keep_result(const struct grid *grid)
 {
     struct box_rare *rare = box_rare(grid->box);
     size_t count = (size_t)grid->axes[AXIS_X].count + grid->axes[AXIS_Y].count;
     rare->grid = g_realloc(rare->grid, sizeof *rare->grid + 2 * count * sizeof(double));
+    rare->grid->columns_share_room = columns_share_room(grid);
     double *numbers = rare->grid->numbers;
     for (enum axis_name name = AXIS_X; name <= AXIS_Y; name++) {
         const struct grid_axis *axis = &grid->axes[name];

@@ -56,6 +56,7 @@ struct grid {
 /* What is kept of a grid's layout. */
 struct grid_result {
     struct grid_axis axes[2]; /* without their templates and tracks */
+    bool columns_share_room;  /* each is a fraction, which an item can only widen by being too wide for it */
     double numbers[];         /* for each axis: the sizes of its tracks, then where they start */
 };
 

@@ -24,7 +24,7 @@ struct layout_tree {
     unsigned font_generation;
     enum quirks_mode quirks_mode;
     bool counters_are_stale;
-    size_t boxes_laid_out;
+    size_t boxes_laid_out, items_visited;
     uint64_t geometry_version;  /* grows with each layout and each scroll */
     GPtrArray *top_layer;       /* elements, whose boxes follow the root element's */
     GHashTable *scroll_offsets; /* element to struct point; they outlive boxes */
@@ -93,6 +93,7 @@ enum { MEASUREMENT_CACHE_SIZE = 4 };
 
 struct measurement_cache {
     unsigned count;
+    unsigned old_count; /* before the box was marked */
     struct cached_measurement {
         struct sizing sizing;
         struct measurement result;
@@ -120,7 +121,11 @@ struct box_state {
     bool depends_on_flow : 1; /* floats or a line clamp cross its edges, so its layout cannot be used again */
     bool is_plain_stack : 1;  /* each child's place followed from the one before it, with no floats about */
     bool has_widths : 1;
+    bool had_widths : 1; /* before it was marked */
+    bool ever_had_widths : 1;
+    bool had_children : 1;
     bool has_overflow : 1;
+    uint32_t cell_index; /* in its table */
     double first_baseline, last_baseline;
     double content_height, content_shift;
     struct widths widths;
@@ -254,7 +259,9 @@ struct box_rare *box_rare(struct box *box);
 unsigned box_child_count(const struct box *box);
 bool box_integer_attribute(const struct box *box, atom name, int32_t *value); /* false if it has no valid one */
 void box_forget_layout(struct box *box);                                      /* this box alone */
+void box_recall_layout(struct box *box); /* takes back the mark that a descendant caused */
 void box_mark_for_layout(struct box *box);
+void box_mark_content_for_layout(struct box *box); /* it has other children, but is itself as it was */
 void box_mark_for_children(struct box *box);
 
 /* sizing.c */
@@ -283,9 +290,18 @@ void box_layout_sized(struct box *box, const struct sizing *sizing, const struct
 void box_layout(struct box *box, const struct constraints *constraints);
 /* May leave the box laid out for other constraints. */
 struct measurement box_measure(struct box *box, const struct constraints *constraints);
+struct measurement box_measure_sized(struct box *box, const struct sizing *sizing);
+struct measurement box_measurement(const struct box *box);                   /* of the present layout */
 void box_layout_shrunk(struct box *box, const struct area *area);            /* resolves edges too */
 void boxes_shift(struct box *first, const struct box *end, double distance); /* siblings, downwards */
 void box_shift_content(struct box *box, double distance);
+
+/* absorb.c: true if what has changed below the box has been laid out, and leaves all around it as it was. */
+bool box_absorb_change(struct box *box);
+/* Whether an item's widths make no difference, so long as its min-content width stays within `widest`. */
+bool flex_ignores_widths(const struct box *item, double widest);
+bool grid_ignores_widths(struct box *item, double widest);
+bool table_ignores_widths(struct box *cell, struct widths old, struct widths new);
 
 /* positioned.c */
 struct point box_relative_offset(const struct box *box, double width, double height);

@@ -76,7 +76,7 @@ struct widths box_content_widths(struct box *box, double height)
     widths.max = larger(widths.max, widths.min);
     state->widths = widths_plus(widths, edges_x(box_padding_for(box, 0)) + edges_x(box_border_for(box)));
     state->widths_height = height;
-    state->has_widths = true;
+    state->has_widths = state->ever_had_widths = true;
     return state->widths;
 }
 

@@ -37,6 +37,7 @@ size_t layout_tree_update(struct layout_tree *tree, double viewport_width, doubl
 bool layout_tree_is_dirty(const struct layout_tree *tree);
 
 /* The viewport's box, which is the document's scroll container; the root element's box is its first child. */
+size_t layout_tree_items_visited(const struct layout_tree *tree); /* by flex, grid and table containers, so far */
 struct box *layout_tree_root(struct layout_tree *tree);
 struct font_set *layout_tree_fonts(struct layout_tree *tree);
 

@@ -1,4 +1,5 @@
 sources += \
+    tab/layout/absorb.c \
     tab/layout/align.c \
     tab/layout/anonymous.c \
     tab/layout/bidi.c \

@@ -264,6 +264,7 @@ double table_layout(struct box *box, const struct area *area)
 {
     struct table *table = table_of(box);
     struct table_layout layout = { table, area, larger(area->width - 2 * table->spacing.x, 0) };
+    box->tree->items_visited += table->cell_count;
     table_size_columns(table, area->width);
     size_rows(&layout);
     double top = place_captions(box, area, CSS_TOP, 0), rows_top = top + area->top;

@@ -1,5 +1,5 @@
 /* tab/layout/table.h: a table's grid of rows, columns and cells. https://drafts.csswg.org/css-tables-3/
- * It is made when first needed, and dropped when anything in the table changes. */
+ * It is made when first needed, and dropped when one of the table's parts changes. */
 #pragma once
 
 #include "tab/layout/internal.h"
@@ -33,6 +33,7 @@ struct table_column {
     bool is_used;         /* an unused one takes neither room nor spacing */
     double percent_frame; /* border and padding, which a fixed table adds to a percentage */
     double x, width;
+    struct widths unspanned; /* before the cells that span several columns are counted */
 };
 
 /* The side of a box whose border wins on one edge of one slot. */

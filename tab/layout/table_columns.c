@@ -26,16 +26,37 @@ static double outer_width(struct box *box, struct css_length length, double fall
     return box->style->box->box_sizing == CSS_BORDER_BOX ? larger(snap(length.px), frame) : snap(length.px) + frame;
 }
 
-static struct table_column measure_cell(struct box *box, bool is_fixed)
+static struct table_column cell_around(struct box *box, struct widths content, bool is_fixed)
 {
     const struct css_size *size = box->style->size;
-    struct widths content = is_fixed ? (struct widths){ 0 } : box_content_widths(box, AUTO);
     double width = outer_width(box, size->width, AUTO);
     double min = is_fixed ? 0 : outer_width(box, size->min_width, 0), max = outer_width(box, size->max_width, INFINITY);
     struct table_column cell = { .min = clamp_size(content.min, min, max), .percent = percent_of(size->width) };
     cell.max = larger(clamp_size(is_definite(width) ? width : content.max, min, max), cell.min);
     cell.is_constrained = is_definite(width);
     return cell;
+}
+
+static struct table_column measure_cell(struct box *box, bool is_fixed)
+{
+    return cell_around(box, is_fixed ? (struct widths){ 0 } : box_content_widths(box, AUTO), is_fixed);
+}
+
+static bool keeps_largest(double largest, double old, double new)
+{
+    return old == new || (old < largest && new <= largest);
+}
+
+bool table_ignores_widths(struct box *box, struct widths old, struct widths new)
+{
+    const struct table *table = table_of(box->parent->parent->parent);
+    const struct table_cell *cell = &table->cells[box->state->cell_index];
+    const struct table_column *column = &table->columns[cell->column];
+    struct table_column before = cell_around(box, old, false), after = cell_around(box, new, false);
+    if (is_fixed_layout(table))
+        return true;
+    return cell->column_span == 1 && keeps_largest(column->unspanned.min, before.min, after.min) &&
+           keeps_largest(column->unspanned.max, before.max, after.max);
 }
 
 static void start_column(struct table_column *column, bool is_fixed)
@@ -174,6 +195,8 @@ static void measure_by_content(struct table *table)
         else
             g_ptr_array_add(spanning, cell);
     }
+    for (struct table_column *column = table->columns; column < table->columns + table->column_count; column++)
+        column->unspanned = (struct widths){ column->min, column->max };
     g_ptr_array_sort(spanning, compare_spans);
     for (unsigned i = 0; i < spanning->len; i++)
         include_spanning_cell(table, spanning->pdata[i]);

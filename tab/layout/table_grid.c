@@ -67,6 +67,7 @@ static void add_row(struct table *table, struct box *row, unsigned rows_left, GA
         if (box->has_collapsed_borders != row->has_collapsed_borders)
             box_forget_layout(box);
         box->has_collapsed_borders = row->has_collapsed_borders;
+        box->state->cell_index = cells->len;
         g_array_append_val(cells, cell);
         table->rows[index].cell_count++;
     }

@@ -181,6 +181,11 @@ void layout_tree_free(struct layout_tree *tree)
     g_free(tree);
 }
 
+size_t layout_tree_items_visited(const struct layout_tree *tree)
+{
+    return tree->items_visited;
+}
+
 struct box *layout_tree_root(struct layout_tree *tree)
 {
     return tree->root;
@@ -342,6 +347,7 @@ size_t layout_tree_update(struct layout_tree *tree, double viewport_width, doubl
     tree->boxes_laid_out = 0;
     tree->geometry_version++;
     update_boxes(tree);
+    box_absorb_change(tree->root);
     double width = snap(larger(viewport_width, 0)), height = snap(larger(viewport_height, 0));
     box_layout_sized(tree->root, &(struct sizing){ width, height, height, height, height }, NULL);
     trace_count(WORK_BOX_LAID_OUT, tree->boxes_laid_out);

@@ -36,7 +36,7 @@ struct shaped_glyph {
 };
 
 struct word {
-    uint32_t hash;
+    struct shaped_glyph *glyphs; /* in the text's order */
     uint16_t length;
     uint16_t glyph_count;
     uint16_t cluster_count;
@@ -44,11 +44,14 @@ struct word {
     bool has_fallback;
     float width;
     float kerning_before, kerning_after; /* against a space */
-    struct shaped_glyph glyphs[];        /* in the text's order, and followed by the text */
+    char text[];
 };
 
 struct word_cache {
     struct word **slots;
+    uint32_t *hashes; /* of the slots' words, so that a search reads no other word */
+    const struct word *space;
+    struct arena glyph_arena; /* apart, since measuring never reads it */
     uint32_t capacity, count;
     struct arena arena;
     float (*space_kerning)[2]; /* for each ASCII character, before and after it; NAN until known */

@@ -7,7 +7,7 @@
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
 
-#define CACHE_LIMIT_BYTES (8 * MIB)
+#define CACHE_LIMIT_BYTES (16 * MIB)
 
 enum { ZERO_WIDTH_SPACE = 0x200b, ZERO_WIDTH_JOINER = 0x200d, EMOJI_SELECTOR = 0xfe0f, ASCII_COUNT = 128 };
 
@@ -208,7 +208,7 @@ static float space_kerning(struct chain *chain, uint8_t character, bool space_fo
     return *kerning;
 }
 
-static struct word *word_new(struct chain *chain, struct str text, bool rtl, uint32_t hash)
+static struct word *word_new(struct chain *chain, struct str text, bool rtl)
 {
     struct font_set *set = chain->set;
     if (!set->buffer) {
@@ -216,17 +216,18 @@ static struct word *word_new(struct chain *chain, struct str text, bool rtl, uin
         set->scratch = g_array_new(false, false, sizeof(struct shaped_glyph));
     }
     shape_into_scratch(chain, text, rtl);
-    size_t count = set->scratch->len, size = sizeof(struct word) + count * sizeof(struct shaped_glyph) + text.length;
-    set->word_bytes += size;
+    size_t count = set->scratch->len, size = sizeof(struct word) + text.length;
+    set->word_bytes += size + count * sizeof(struct shaped_glyph);
     struct word *word = arena_alloc(&chain->words.arena, size);
-    *word = (struct word){ .hash = hash, .length = text.length, .glyph_count = count, .rtl = rtl };
+    *word = (struct word){ .length = text.length, .glyph_count = count, .rtl = rtl };
+    word->glyphs = arena_alloc(&chain->words.glyph_arena, count * sizeof *word->glyphs);
     for (size_t i = 0; i < count; i++) {
         word->glyphs[i] = g_array_index(set->scratch, struct shaped_glyph, i);
         word->width += word->glyphs[i].advance;
         word->cluster_count += i == 0 || word->glyphs[i].cluster != word->glyphs[i - 1].cluster;
         word->has_fallback |= word->glyphs[i].face != chain_primary_face(chain);
     }
-    memcpy(word->glyphs + count, text.data, text.length);
+    memcpy(word->text, text.data, text.length);
     if (!rtl && !word->has_fallback) {
         word->kerning_before = space_kerning(chain, text.data[0], false);
         word->kerning_after = space_kerning(chain, text.data[text.length - 1], true);
@@ -237,7 +238,9 @@ static struct word *word_new(struct chain *chain, struct str text, bool rtl, uin
 void word_cache_clear(struct word_cache *cache)
 {
     g_free(cache->slots);
+    g_free(cache->hashes);
     arena_fini(&cache->arena);
+    arena_fini(&cache->glyph_arena);
     *cache = (struct word_cache){ 0 };
 }
 
@@ -245,15 +248,19 @@ static void cache_grow(struct word_cache *cache)
 {
     uint32_t capacity = MAX(cache->capacity * 2, 64);
     struct word **slots = g_new0(struct word *, capacity);
+    uint32_t *hashes = g_new(uint32_t, capacity);
     for (uint32_t i = 0; i < cache->capacity; i++) {
         if (!cache->slots[i])
             continue;
-        uint32_t slot = cache->slots[i]->hash & (capacity - 1);
+        uint32_t slot = cache->hashes[i] & (capacity - 1);
         while (slots[slot])
             slot = (slot + 1) & (capacity - 1);
         slots[slot] = cache->slots[i];
+        hashes[slot] = cache->hashes[i];
     }
     g_free(cache->slots);
+    g_free(cache->hashes);
+    cache->hashes = hashes;
     cache->slots = slots;
     cache->capacity = capacity;
 }
@@ -266,6 +273,9 @@ static void forget_words(void *chain, void *same, void *unused)
 const struct word *chain_word(struct chain *chain, struct str text, bool rtl)
 {
     struct word_cache *cache = &chain->words;
+    bool is_space = text.length == 1 && text.data[0] == ' ' && !rtl;
+    if (is_space && cache->space)
+        return cache->space;
     if (chain->set->word_bytes > CACHE_LIMIT_BYTES) {
         g_hash_table_foreach(chain->set->chains, forget_words, NULL);
         chain->set->word_bytes = 0;
@@ -274,10 +284,14 @@ const struct word *chain_word(struct chain *chain, struct str text, bool rtl)
         cache_grow(cache);
     uint32_t hash = str_hash(text), slot = hash & (cache->capacity - 1);
     for (const struct word *word; (word = cache->slots[slot]); slot = (slot + 1) & (cache->capacity - 1)) {
-        struct str other = { (const char *)(word->glyphs + word->glyph_count), word->length };
-        if (word->hash == hash && word->rtl == rtl && str_equal(text, other))
+        if (cache->hashes[slot] == hash && word->rtl == rtl &&
+            str_equal(text, (struct str){ word->text, word->length }))
             return word;
     }
     cache->count++;
-    return cache->slots[slot] = word_new(chain, text, rtl, hash);
+    cache->hashes[slot] = hash;
+    cache->slots[slot] = word_new(chain, text, rtl);
+    if (is_space)
+        cache->space = cache->slots[slot];
+    return cache->slots[slot];
 }

@@ -79,6 +79,11 @@ size_t shim_layout_update(struct shim_layout *layout)
     return layout_tree_update(layout->tree, layout->media.width, layout->media.height);
 }
 
+size_t shim_layout_items_visited(struct shim_layout *layout)
+{
+    return layout_tree_items_visited(layout->tree);
+}
+
 void shim_layout_resize(struct shim_layout *layout, double width, double height)
 {
     layout->media.width = (float)width;

@@ -13,6 +13,7 @@ struct shim_layout *shim_layout_new(const char *html);
 void shim_layout_free(struct shim_layout *layout);
 
 size_t shim_layout_update(struct shim_layout *layout); /* the number of boxes laid out */
+size_t shim_layout_items_visited(struct shim_layout *layout);
 void shim_layout_resize(struct shim_layout *layout, double width, double height);
 
 size_t shim_layout_count(struct shim_layout *layout); /* the body and the elements in it */

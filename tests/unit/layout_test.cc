@@ -192,10 +192,23 @@ class Generator
         return "<div style='" + Style() + "'>" + html + "</div>";
     }
 
-    void Change(shim_layout *page)
+    std::string Items()
+    {
+        std::string container = Pick({ "display:flex;flex-direction:column", "display:flex;flex-wrap:wrap",
+                                       "display:grid;grid-template-columns:1fr 2fr", "display:table" });
+        std::string html;
+        for (int count = 0; count < 8; count++) {
+            html += container == "display:table" && count % 2 == 0 ? "<div style='display:table-row'></div>" : "";
+            html += "<div style='display:table-cell;flex:1 0 100px;" + (Below(4) ? "" : Style()) + "'>x";
+            html += (Below(3) ? Words() : Markup(1)) + "</div>";
+        }
+        return "<div style='" + Style() + "'><div style='" + Style() + container + "'>" + html + "</div>z</div>";
+    }
+
+    void Change(shim_layout *page, bool prefers_text = false)
     {
         size_t element = Below(shim_layout_count(page));
-        switch (Below(10)) {
+        switch (prefers_text && Below(3) ? 2 : Below(10)) {
         case 0:
             return shim_layout_remove(page, element);
         case 1:
@@ -241,12 +254,14 @@ TEST(Layout, IncrementalLayoutEqualsLayoutFromScratch)
                       ".drop::first-letter { font-size: 2em }";
     for (unsigned seed = 1; seed <= Seeds(); seed++) {
         Generator generator(seed);
-        Page page = Open(seed % 3 ? generator.Markup(4) : generator.Rows(), css, seed % 5 ? "<!doctype html>" : "");
+        bool has_items = seed % 4 == 1;
+        std::string body = has_items ? generator.Items() : seed % 3 ? generator.Markup(4) : generator.Rows();
+        Page page = Open(body, css, seed % 5 ? "<!doctype html>" : "");
         for (int step = 0; step < 20; step++) {
             std::string before = shim_layout_html(page.get());
             shim_layout_dump(page.get());
             for (size_t count = 1 + generator.Below(2); count--;)
-                generator.Change(page.get());
+                generator.Change(page.get(), has_items);
             std::string kept = shim_layout_dump(page.get());
             std::string difference = FirstDifference(kept, shim_layout_dump_from_scratch(page.get()));
             EXPECT_EQ(difference, "") << "seed " << seed << ", step " << step << "\nbefore: " << before
@@ -281,6 +296,25 @@ TEST(Layout, ChangingOneRowLeavesTheOthersAlone)
         EXPECT_LE(shim_layout_update(page.get()), 8U) << display;
         shim_layout_remove(page.get(), shim_layout_find(page.get(), "list") + 1);
         EXPECT_LE(shim_layout_update(page.get()), 8U) << display;
+    }
+}
+
+TEST(Layout, AnItemThatKeepsItsSizeSparesItsContainer)
+{
+    for (const char *css :
+         { "#list { display: flex; flex-direction: column }",
+           "#list { display: flex; flex-wrap: wrap } #list > div { flex: 1 0 200px }",
+           "#list { display: grid; grid-template-columns: 1fr 1fr }",
+           "#list > div { display: table-row } #list p { display: table-cell; border: 1px solid }" }) {
+        std::string rows = Repeat("<div><p>Lot seventeen</p></div>", 200);
+        Page page =
+            Open(std::string("<div id=list>").append(rows).append("<div><p id=a>Lot</p></div>").append(rows), css);
+        shim_layout_update(page.get());
+        size_t visited = shim_layout_items_visited(page.get());
+        shim_layout_set_text(page.get(), shim_layout_find(page.get(), "a"), "Lot two");
+        EXPECT_LE(shim_layout_update(page.get()), 2U) << css;
+        EXPECT_EQ(shim_layout_items_visited(page.get()), visited) << css;
+        EXPECT_NE(std::string(shim_layout_text(page.get())).find("Lot two"), std::string::npos) << css;
     }
 }
 
