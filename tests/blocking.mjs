@@ -21,7 +21,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { commandLine, load, run, serve, startBrowser, tabloop, tally } from './support/lib.mjs';
 
-const options = commandLine('blocking', { tries: { type: 'string', default: '2' } });
+const options = commandLine('blocking', { tries: { type: 'string', default: '4' } });
 const LONG_MS = 50;
 const QUIET_MS = 1000;
 

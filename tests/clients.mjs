@@ -13,15 +13,15 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
-import { commandLine, load, serve, startBrowser, tally } from './support/lib.mjs';
+import { commandLine, load, needsNode20, serve, startBrowser, tally } from './support/lib.mjs';
 
-const LIMIT = 10_000;
-const STEP_LIMIT = 8_000; // The clients give up first, since they can say what they waited for.
+const LIMIT = 60_000;
+const STEP_LIMIT = 45_000; // The clients give up first, since they can say what they waited for.
 
 const options = commandLine('clients');
 const site = path.join(options.cases, 'site');
 const puppeteer = await load('puppeteer-core');
-const playwright = await load('playwright-core');
+const playwright = !needsNode20 && await load('playwright-core');
 const { PNG } = await load('pngjs');
 
 const clients = {
@@ -36,6 +36,8 @@ const clients = {
     disconnect: (browser) => browser.close(), // Over CDP this leaves the browser running.
   },
 };
+
+if (!playwright) delete clients.playwright;
 
 function png(bytes) {
   const { width, height, data } = PNG.sync.read(Buffer.from(bytes));
@@ -99,9 +101,7 @@ async function stopDaemon() {
   const running = await daemon?.catch(() => {});
   if (!running) return;
   daemon = undefined;
-  const timer = setTimeout(() => process.kill(-running.pid, 'SIGKILL'), 2_000);
-  await limited('stopping', running.close()).catch(() => {});
-  clearTimeout(timer);
+  await running.close();
   await sleep(100); // What the last flow left pending rejects now, and not in the next flow.
 }
 

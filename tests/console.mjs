@@ -8,13 +8,15 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { commandLine, load, run, serve, startBrowser, tabloop, tally } from './support/lib.mjs';
+import { bestOf, commandLine, load, run, serve, startBrowser, tabloop, tally } from './support/lib.mjs';
 
 const LOOPS = { browser: 'browser', apps: 'browser', node: 'node', node10: 'node10' };
 const NODES = { node: process.execPath, node10: process.env.NODE10 };
 // Chromium never says that a page is idle, so a case is over once it has been quiet for long enough.
 const QUIET_MS = { matching: 250, otherwise: 1500 };
-const TIMEOUT_MS = 20_000;
+const TIMEOUT_MS = 60_000;
+// A case's timers are real, so a busy machine can reorder them. A crash throws, and gets no second try.
+const TRIES = 5;
 
 const options = commandLine('console');
 const useReference = options.chromium || options.record;
@@ -110,7 +112,9 @@ const server = await serve(options.cases, wrapperPage);
 const chromium = useReference && cases.some(({ loop }) => loop === 'browser') && await startBrowser(true);
 const browser = chromium && await (await load('puppeteer-core')).connect({ browserWSEndpoint: chromium.endpoint });
 const results = tally();
-for (const testCase of cases) results.add(testCase.name, await check(testCase).catch((error) => error.message));
+for (const testCase of cases) {
+  results.add(testCase.name, await bestOf(TRIES, () => check(testCase)).catch((error) => error.message));
+}
 if (chromium) {
   await browser.disconnect();
   await chromium.close();

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { run, scratchDir, serve, tabloop } from './lib.mjs';
+import { passOnReports, run, scratchDir, serve, tabloop } from './lib.mjs';
 
 export const isSanitized = Boolean(process.env.TABLOOP_SANITIZER);
 
@@ -41,6 +41,7 @@ export const tabPids = (pid) => descendants(pid).filter(({ name }) => name === '
 export function start(t, args, { prefix = [], ...options } = {}) {
   const [program, ...words] = [...prefix, tabloop, ...args];
   const child = spawn(program, words, { stdio: ['ignore', 'pipe', 'pipe'], ...options });
+  passOnReports(child);
   const started = { child, pid: child.pid, stdout: '', stderr: '' };
   for (const stream of ['stdout', 'stderr']) {
     child[stream]?.setEncoding('utf8').on('data', (text) => { started[stream] += text; });
