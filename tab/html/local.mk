@@ -32,5 +32,3 @@ test_sources += tests/shim/html.c tests/shim/html.h tests/unit/html_test.cc
 generated_sources += tab/html/entities.inc
 tab/html/entities.inc: $(srcdir)/tools/html_entities.py
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(PYTHON) $(srcdir)/tools/html_entities.py >$@
-
-tab/html/character_reference.$(OBJEXT): tab/html/entities.inc

@@ -4,6 +4,7 @@
 #include "tab/html/character_reference.h"
 
 enum { FEW_ATTRIBUTES = 32 };
+#define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15) /* spreads a word over its top bits */
 
 enum outcome {
     EMITTED,
@@ -120,7 +121,17 @@ static enum outcome emit_text(struct scan *scan, struct str text)
 
 static atom intern_name(struct scan *scan, const char *from)
 {
-    return atom_intern_lower(without_nuls(scan->tokenizer, span(from, scan->at)));
+    struct str text = span(from, scan->at);
+    uint64_t bytes = 0;
+    if (!text.length || text.length > sizeof bytes)
+        return atom_intern_lower(without_nuls(scan->tokenizer, text));
+    for (size_t i = 0; i < text.length; i++)
+        bytes = bytes << 8 | (uint8_t)text.data[i];
+    struct recent_name *recent = &scan->tokenizer->recent_names[bytes * GOLDEN_RATIO >> (64 - RECENT_NAME_BITS)];
+    if (recent->bytes != bytes || recent->length != text.length)
+        *recent = (struct recent_name){ bytes, (uint32_t)text.length,
+                                        atom_intern_lower(without_nuls(scan->tokenizer, text)) };
+    return recent->name;
 }
 
 static bool is_duplicate(struct html_tokenizer *tokenizer, size_t count, atom name)

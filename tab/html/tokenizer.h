@@ -29,6 +29,8 @@ struct html_token {
 /* In the three raw modes, all text up to the end tag is one token. */
 enum html_content { CONTENT_DATA, CONTENT_RCDATA, CONTENT_RAWTEXT, CONTENT_SCRIPT, CONTENT_PLAINTEXT };
 
+enum { RECENT_NAME_BITS = 6 };
+
 /* A zeroed tokenizer is a new one. */
 struct html_tokenizer {
     enum html_content content; /* set after a start tag by whoever takes the tokens */
@@ -39,6 +41,13 @@ struct html_tokenizer {
     size_t scanned;
     char awaited;
     enum { SCRIPT_PLAIN, SCRIPT_ESCAPED, SCRIPT_DOUBLE_ESCAPED } script_state;
+
+    /* A document uses few names, over and over. Short ones are kept here as written, packed into a word. */
+    struct recent_name {
+        uint64_t bytes;
+        uint32_t length;
+        atom name;
+    } recent_names[1 << RECENT_NAME_BITS];
 
     struct html_attribute *attributes;
     size_t attribute_capacity;
