@@ -1,9 +1,9 @@
 // Times tabloop beside Chromium and Node on the same work, in one run, and holds each ratio to its target.
 //   ./dev bench [--scale N] [--chromium] [ROW...]      --chromium measures the peers alone
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
 import path from 'node:path';
 import { chromium, chromiumFlags, commandLine, load, run, serve, startBrowser, tabloop, tally } from '../tests/support/lib.mjs';
+import { processTree, readProc } from './processes.mjs';
 
 const options = commandLine('../../bench/cases', { scale: { type: 'string', default: '1' } });
 const sized = (count) => Math.round(count * Number(options.scale));
@@ -30,14 +30,8 @@ async function timed(count, step) {
 }
 
 /** Proportional set size of a process and all its descendants, in MiB. */
-function treeMemory(pid) {
-  const read = (file) => { try { return fs.readFileSync(`/proc/${file}`, 'utf8'); } catch { return ''; } };
-  const parents = fs.readdirSync('/proc').filter(Number).map((id) =>
-    [Number(id), Number(/^PPid:\s+(\d+)/m.exec(read(`${id}/status`))?.[1])]);
-  const sum = (id) => Number(/^Pss:\s+(\d+)/m.exec(read(`${id}/smaps_rollup`))?.[1] ?? 0) / 1024
-    + parents.reduce((total, [child, parent]) => total + (parent === id ? sum(child) : 0), 0);
-  return sum(pid);
-}
+const treeMemory = (pid) => processTree(pid)
+  .reduce((total, id) => total + Number(/^Pss:\s+(\d+)/m.exec(readProc(`${id}/smaps_rollup`))?.[1] ?? 0) / 1024, 0);
 
 const command = (peerLine, ourArgs, digest = (text) => text) => (isPeer) => timed(7, async () => {
   const { status, stdout, stderr } = await (isPeer ? run(peerLine[0], peerLine.slice(1)) : run(tabloop, ourArgs));

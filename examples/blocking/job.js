@@ -1,6 +1,6 @@
 // The heavy job that these pages share: count the primes below a limit, one slice of numbers at a time.
 const SLICES = 100;
-const SLICE_SIZE = 4000;
+const SLICE_SIZE = 1600;
 
 function countPrimesInSlice(slice) {
   let count = 0;

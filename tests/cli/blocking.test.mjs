@@ -5,7 +5,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { load, root, run, scratchDir, serve, startBrowser, tabloop } from '../support/lib.mjs';
 
-const blocking = (...args) => run(tabloop, ['blocking', '--deterministic', ...args], { timeout: 120_000 });
+const blocking = (...args) => run(tabloop, ['blocking', '--deterministic', '--timeout', '0', ...args], { timeout: 120_000 });
 async function report(...args) {
   const { status, stdout, stderr } = await blocking('--json', ...args);
   assert.equal(status, 0, stderr);

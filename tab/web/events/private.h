@@ -14,6 +14,7 @@ struct js_listener {
     unsigned references; /* the list's, and one for each dispatch that has yet to reach it */
     struct js_target *target;
     struct abort_watch *watch;
+    GHashTable *index; /* shared by all but the first few listeners of a target, to find one among many */
     struct js_listener *next, *previous; /* the first one's `previous` is the last */
 };
 

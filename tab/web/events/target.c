@@ -49,6 +49,10 @@ static void unlist(JSRuntime *runtime, struct js_listener *listener)
     (listener->next ? listener->next : target->listeners)->previous = listener->previous;
     *(listener == target->listeners ? &target->listeners : &listener->previous->next) = listener->next;
     listener->is_removed = true;
+    if (listener->index) {
+        g_hash_table_remove(listener->index, listener);
+        g_hash_table_unref(listener->index);
+    }
     if (listener->watch)
         abort_watch_stop(runtime, listener->watch);
     g_free(listener->watch);
@@ -68,15 +72,44 @@ void js_target_clear(JSRuntime *runtime, struct js_target *target)
         unlist(runtime, target->listeners);
 }
 
+static guint listener_hash(const void *key)
+{
+    const struct js_listener *listener = key;
+    return g_direct_hash(JS_VALUE_GET_PTR(listener->callback)) + listener->type;
+}
+
+static gboolean listener_equal(const void *first, const void *second)
+{
+    const struct js_listener *a = first, *b = second;
+    return a->type == b->type && a->captures == b->captures && a->is_handler == b->is_handler &&
+           JS_VALUE_GET_PTR(a->callback) == JS_VALUE_GET_PTR(b->callback);
+}
+
 static struct js_listener *find_listener(const struct js_call *call, bool captures)
 {
     const struct js_target *target = call->self;
+    struct js_listener wanted = { call->args[0].atom, .callback = call->args[1].value, .captures = captures };
     for (struct js_listener *listener = target->listeners; listener; listener = listener->next) {
-        if (listener->type == call->args[0].atom && listener->captures == captures && !listener->is_handler &&
-            JS_VALUE_GET_PTR(listener->callback) == JS_VALUE_GET_PTR(call->args[1].value))
+        if (listener->index)
+            return g_hash_table_lookup(listener->index, &wanted);
+        if (listener_equal(listener, &wanted))
             return listener;
     }
     return NULL;
+}
+
+/* The listeners that are in no index, handlers apart, all come before those that are. */
+static void index_if_crowded(struct js_listener *last)
+{
+    enum { MAX_UNINDEXED = 16 };
+    unsigned count = 0;
+    const struct js_listener *other = last->target->listeners;
+    for (; other != last && !other->index; other = other->next)
+        count++;
+    if (!other->index && count < MAX_UNINDEXED)
+        return;
+    last->index = other->index ? g_hash_table_ref(other->index) : g_hash_table_new(listener_hash, listener_equal);
+    g_hash_table_add(last->index, last);
 }
 
 static bool read_capture(JSContext *ctx, JSValueConst options, bool *captures)
@@ -119,6 +152,7 @@ static JSValue add_event_listener(struct js_call *call)
     listener->captures = captures;
     listener->is_once = is_once;
     listener->is_passive = is_passive;
+    index_if_crowded(listener);
     if (signal) {
         listener->watch = g_memdup2(&(struct listener_watch){ .listener = listener }, sizeof(struct listener_watch));
         abort_watch_start(listener->watch, signal, on_abort);
