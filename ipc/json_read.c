@@ -59,7 +59,7 @@ static bool check_number(struct cursor *cursor)
 static bool check_escape(struct cursor *cursor)
 {
     char c = peek(cursor);
-    if (!c || !strchr("\"\\/bfnrtu", c))
+    if (c != '"' && c != '\\' && c != 'n' && (!c || !strchr("/bfrtu", c)))
         return false;
     cursor->at++;
     for (int i = 0; c == 'u' && i < 4; i++, cursor->at++)
@@ -82,10 +82,11 @@ static bool check_string(struct cursor *cursor)
         cursor->at++;
         if (c == '"')
             return is_ascii || g_utf8_validate_len(start, (size_t)(cursor->at - start), NULL);
-        if (c != '\\')
-            is_ascii = false;
-        else if (!check_escape(cursor))
+        if (c == '\\' && !check_escape(cursor))
             return false;
+        is_ascii &= c == '\\';
+        while (c != '\\' && (unsigned char)peek(cursor) >= 0x80)
+            cursor->at++;
     }
 }
 

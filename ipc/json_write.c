@@ -9,8 +9,10 @@ size_t json_plain_length(struct str text)
     size_t at = 0;
     for (uint64_t word; at + sizeof word <= text.length; at += sizeof word) {
         memcpy(&word, text.data + at, sizeof word);
-        if ((word | (word - ones * ' ') | ((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones)) & tops)
-            break;
+        word = GUINT64_FROM_LE(word);
+        word = (word | (word - ones * ' ') | ((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones)) & tops;
+        if (word)
+            return at + (size_t)__builtin_ctzll(word) / 8;
     }
     for (; at < text.length; at++) {
         unsigned char c = (unsigned char)text.data[at];
@@ -22,16 +24,17 @@ size_t json_plain_length(struct str text)
 
 static void append_escape(GString *out, gunichar unit)
 {
-    static const char meanings[] = "\"\\\n\r\t", letters[] = "\"\\nrt";
-    const char *meaning = unit && unit < 0x80 ? strchr(meanings, (int)unit) : NULL;
+    static const char letters[0x80] = { ['"'] = '"', ['\\'] = '\\', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't' };
     g_string_append_c(out, '\\');
-    if (meaning)
-        g_string_append_c(out, letters[meaning - meanings]);
+    if (unit < sizeof letters && letters[unit])
+        g_string_append_c(out, letters[unit]);
     else
         g_string_append_printf(out, "u%04x", unit);
 }
 
-/* Appends the character at the front of `text`, which is not plain, and gives its length. */
+enum { MAX_RUN_BYTES = 64 }; /* so that a run of bad bytes is not read to its end for each of them */
+
+/* Appends one or more characters from the front of `text`, which are not plain, and gives their length. */
 static size_t append_special(GString *out, struct str text)
 {
     const unsigned char *bytes = (const unsigned char *)text.data;
@@ -43,14 +46,14 @@ static size_t append_special(GString *out, struct str text)
         append_escape(out, 0xD000U | (bytes[1] & 0x3FU) << 6 | (bytes[2] & 0x3FU));
         return 3;
     }
-    if (g_utf8_get_char_validated(text.data, (gssize)MIN(text.length, 4)) > 0x10FFFF) {
-        g_string_append(out, "\uFFFD");
-        return 1;
-    }
-    size_t length = (size_t)g_utf8_skip[bytes[0]];
-    for (size_t i = 0; i < length; i++)
-        g_string_append_c(out, text.data[i]);
-    return length;
+    size_t length = 1;
+    while (length < MIN(text.length, MAX_RUN_BYTES) && bytes[length] >= 0x80)
+        length++;
+    const char *valid_end;
+    g_utf8_validate_len(text.data, length, &valid_end);
+    length = (size_t)(valid_end - text.data);
+    str_append(out, length ? str_slice(text, 0, length) : STR("\uFFFD"));
+    return MAX(length, 1);
 }
 
 static void append_quoted(GString *out, struct str text)

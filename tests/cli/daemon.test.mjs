@@ -234,3 +234,11 @@ test('cycles of open, load and close, with random kills, leave the daemon flat a
   assert.deepEqual(after.descriptors, before.descriptors);
   assert.ok(isSanitized || after.kiB - before.kiB < 256, `${before.kiB} KiB, then ${after.kiB} KiB`);
 });
+
+test('a client that sends more than the limit of a message is dropped', { skip: isSanitized && 'too slow' }, async (t) => {
+  const daemon = await startDaemon(t);
+  const client = await connect(t, daemon.socket);
+  client.socket.write(Buffer.alloc(257 << 20, ' '));
+  await until(() => daemon.stderr.includes('dropped a client: it sent a message larger than the limit of 256 MiB'));
+  assert.equal(await daemon.succeed('open'), '1');
+});
