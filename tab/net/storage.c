@@ -115,9 +115,8 @@ static void apply_remote(struct net *net, const struct ipc_message *message)
     if (!origin || net_is_overwritten(net, message, origin, change.key) ||
         net_is_overwritten(net, message, origin, STR_NULL))
         return;
-    if (g_hash_table_contains(net->storage->areas[STORAGE_LOCAL], origin))
-        apply(net, change, NULL);
-    else
+    /* A copy that was read while this change was on its way has it already, but nobody has heard of it yet. */
+    if (!g_hash_table_contains(net->storage->areas[STORAGE_LOCAL], origin) || apply(net, change, NULL) == UNCHANGED)
         tell_watchers(net, &change, NULL);
 }
 
