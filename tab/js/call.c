@@ -4,6 +4,11 @@
 
 #include <math.h>
 
+struct bound_method {
+    struct bound_member bound;
+    JSCFunctionListEntry entry; /* lets the engine make the function on first use */
+};
+
 struct borrowed_strings {
     const char *items[JS_MAX_ARGS];
     int count;
@@ -254,7 +259,9 @@ static JSAtom name_atom(JSContext *ctx, const struct js_engine *engine, const ch
 struct bound_member *js_bind(JSContext *ctx, const struct js_interface *interface, const struct js_member *member)
 {
     struct js_engine *engine = js_engine_of(ctx);
-    struct bound_member *bound = g_new0(struct bound_member, 1);
+    bool is_method = member && (member->call || member->script);
+    struct bound_member *bound =
+        arena_alloc(&engine->bindings, is_method ? sizeof(struct bound_method) : sizeof *bound);
     bound->member = member;
     bound->interface = interface;
     bound->index = (int)engine->members->len;
@@ -269,9 +276,12 @@ struct bound_member *js_bind(JSContext *ctx, const struct js_interface *interfac
         g_auto(js_local) key = { ctx, JS_NewPrivateSymbol(ctx, member->name) };
         bound->cache_key = JS_ValueToAtom(ctx, key.value);
     }
-    bound->entry = (JSCFunctionListEntry)JS_CFUNC_MAGIC_DEF(member->name, (uint8_t)required_count(member->args),
-                                                            on_method, (int16_t)bound->index);
-    bound->entry.prop_flags = JS_PROP_C_W_E;
+    if (is_method) {
+        JSCFunctionListEntry *entry = &((struct bound_method *)bound)->entry;
+        *entry = (JSCFunctionListEntry)JS_CFUNC_MAGIC_DEF(member->name, (uint8_t)required_count(member->args),
+                                                          on_method, (int16_t)bound->index);
+        entry->prop_flags = JS_PROP_C_W_E;
+    }
     return bound;
 }
 
@@ -322,7 +332,7 @@ void js_bound_define(JSContext *ctx, JSValueConst holder, const struct bound_mem
         JS_DefinePropertyValue(ctx, holder, bound->name, method_function(ctx, bound),
                                JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE);
     } else {
-        JS_SetPropertyFunctionList(ctx, holder, &bound->entry, 1);
+        JS_SetPropertyFunctionList(ctx, holder, &((const struct bound_method *)bound)->entry, 1);
     }
 }
 

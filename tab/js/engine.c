@@ -15,7 +15,7 @@ struct js_engine *js_engine_new(const struct js_engine_options *options)
         engine->module_count++;
     engine->options.modules = g_memdup2(options->modules, (engine->module_count + 1) * sizeof *options->modules);
     engine->states = g_new0(void *, engine->module_count);
-    engine->members = g_ptr_array_new_with_free_func(g_free);
+    engine->members = g_ptr_array_new();
     engine->interface_members = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     engine->realms = g_hash_table_new(NULL, NULL);
     engine->scopes = g_ptr_array_new();
@@ -50,6 +50,7 @@ void js_engine_free(struct js_engine *engine)
     if (engine->runtime)
         free_runtime(engine);
     g_ptr_array_unref(engine->members);
+    arena_fini(&engine->bindings);
     g_hash_table_unref(engine->interface_members);
     g_clear_pointer(&engine->lazy_globals, g_ptr_array_unref);
     g_hash_table_unref(engine->realms);

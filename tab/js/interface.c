@@ -8,6 +8,12 @@ static void bind_table(JSContext *ctx, GPtrArray *members, const struct js_inter
         g_ptr_array_add(members, js_bind(ctx, interface, member));
 }
 
+static bool extends(const struct js_engine *engine, const struct js_partial *partial,
+                    const struct js_interface *interface)
+{
+    return (partial->interface ? partial->interface : engine->options.global) == interface;
+}
+
 /* The interface object comes first, then its own members, then those of its partials. */
 static const GPtrArray *members_of(JSContext *ctx, const struct js_interface *interface)
 {
@@ -23,11 +29,53 @@ static const GPtrArray *members_of(JSContext *ctx, const struct js_interface *in
     bind_table(ctx, members, interface, interface->members);
     for (const struct js_module *const *module = engine->options.modules; *module; module++) {
         for (const struct js_partial *partial = (*module)->partials; partial && partial->members; partial++) {
-            if ((partial->interface ? partial->interface : engine->options.global) == interface)
+            if (!partial->receiver && extends(engine, partial, interface))
                 bind_table(ctx, members, interface, partial->members);
         }
     }
     return members;
+}
+
+/* An object that only holds a mixin's attributes, made once for each realm. */
+static JSValueConst mixin_holder(JSContext *ctx, const GPtrArray *members)
+{
+    GHashTable *known = js_realm_of(ctx)->interfaces;
+    struct realm_interface *made = g_hash_table_lookup(known, members);
+    if (!made) {
+        made = g_memdup2(&(struct realm_interface){ JS_UNDEFINED, JS_NewObjectProto(ctx, JS_NULL) }, sizeof *made);
+        g_hash_table_insert(known, (void *)members, made);
+        for (guint i = 0; i < members->len; i++)
+            js_bound_define(ctx, made->prototype, members->pdata[i]);
+    }
+    return made->prototype;
+}
+
+static void install_mixin(JSContext *ctx, const struct js_partial *mixin, JSValueConst holder)
+{
+    GHashTable *bound_tables = js_engine_of(ctx)->interface_members;
+    GPtrArray *members = g_hash_table_lookup(bound_tables, mixin->members);
+    if (!members) {
+        g_hash_table_insert(bound_tables, (void *)mixin->members, members = g_ptr_array_new());
+        bind_table(ctx, members, mixin->receiver, mixin->members);
+    }
+    JSValueConst source = mixin_holder(ctx, members);
+    for (guint i = 0; i < members->len; i++) {
+        JSAtom name = ((const struct bound_member *)members->pdata[i])->name;
+        JSPropertyDescriptor attribute;
+        if (JS_GetOwnProperty(ctx, &attribute, source, name) > 0)
+            JS_DefinePropertyGetSet(ctx, holder, name, attribute.getter, attribute.setter, attribute.flags);
+    }
+}
+
+static void install_mixins(JSContext *ctx, const struct js_interface *interface, JSValueConst holder)
+{
+    const struct js_engine *engine = js_engine_of(ctx);
+    for (const struct js_module *const *module = engine->options.modules; *module; module++) {
+        for (const struct js_partial *partial = (*module)->partials; partial && partial->members; partial++) {
+            if (partial->receiver && extends(engine, partial, interface))
+                install_mixin(ctx, partial, holder);
+        }
+    }
 }
 
 static void install_members(JSContext *ctx, const struct js_interface *interface, const struct realm_interface *made)
@@ -37,6 +85,7 @@ static void install_members(JSContext *ctx, const struct js_interface *interface
     bool is_global = interface == realm->engine->options.global;
     JSValueConst instance_holder = is_global ? js_pointer_value(realm->global) : made->prototype;
     JSValue unscopables = JS_UNDEFINED;
+    install_mixins(ctx, interface, instance_holder);
     for (guint i = 1; i < members->len; i++) {
         const struct bound_member *bound = members->pdata[i];
         unsigned flags = bound->member->flags;

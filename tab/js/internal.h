@@ -1,6 +1,7 @@
 /* tab/js/internal.h: what the files of tab/js share. */
 #pragma once
 
+#include "base/arena.h"
 #include "tab/js/binding.h"
 
 #include <stdatomic.h>
@@ -21,7 +22,6 @@ struct bound_member {
     int index;
     bool needs_self, is_on_global;
     JSAtom name, cache_key;
-    JSCFunctionListEntry entry; /* lets the engine make a method's function on first use */
 };
 
 struct after_binding {
@@ -37,6 +37,7 @@ struct js_engine {
     JSClassID object_class, exotic_class, realm_class, plain_class;
     JSAtom symbols[SYMBOL_COUNT], alias_key, first_index;
 
+    struct arena bindings;
     GPtrArray *members;            /* struct bound_member */
     GHashTable *interface_members; /* interface: GPtrArray of some of those */
     GPtrArray *lazy_globals;

@@ -204,14 +204,14 @@ static const struct js_member document_members[] = {
 };
 
 static const struct js_partial partials[] = {
-    { NULL, element_members },
+    { NULL, element_members, &event_target_interface },
     { NULL, window_members },
     { NULL, (const struct js_member[]){ { "event", .get = get_current_event }, { 0 } } },
-    { &document_interface, element_members },
+    { &document_interface, element_members, &event_target_interface },
     { &document_interface, document_members },
-    { &html_element_interface, element_members },
-    { &svg_element_interface, element_members },
-    { &mathml_element_interface, element_members },
+    { &html_element_interface, element_members, &event_target_interface },
+    { &svg_element_interface, element_members, &event_target_interface },
+    { &mathml_element_interface, element_members, &event_target_interface },
     { &html_body_element_interface, body_members },
     { &shadow_root_interface, (const struct js_member[]){ JS_HANDLER("onslotchange"), { 0 } } },
     { 0 },
