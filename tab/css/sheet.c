@@ -86,8 +86,7 @@ struct css_selectors *css_rule_nesting(const struct css_rule *rule)
     return rule ? rule->selectors : NULL;
 }
 
-static struct css_selectors *parse_selectors(const struct css_sheet *sheet, const struct css_rule *parent,
-                                             struct str text)
+static struct css_selectors *parse_selectors(struct css_sheet *sheet, const struct css_rule *parent, struct str text)
 {
     struct css_selector_options options = { css_rule_nesting(parent), .namespaces = sheet ? sheet->namespaces : NULL };
     for (const struct css_rule *outer = parent; outer && !options.beyond_scope; outer = outer->parent)
@@ -95,7 +94,10 @@ static struct css_selectors *parse_selectors(const struct css_sheet *sheet, cons
     while (parent && !parent->selectors)
         parent = parent->parent;
     options.is_scoped = parent && parent->type == CSS_RULE_SCOPE;
-    return css_selectors_parse(text, &options);
+    struct css_selectors *selectors = css_selectors_parse(text, &options);
+    if (!selectors && sheet)
+        sheet->is_too_deep |= css_nests_too_deep(text);
+    return selectors;
 }
 
 /* From just inside a block to just after it. Returns what it held. */
@@ -115,6 +117,8 @@ static void read_children(struct reader *reader, struct css_rule *rule)
 {
     children_of(rule);
     if (reader->depth == LIMIT_CSS_DEPTH) {
+        if (reader->sheet)
+            reader->sheet->is_too_deep = true;
         skip_block(reader);
         return;
     }
@@ -413,6 +417,7 @@ void css_sheet_replace(struct css_sheet *sheet, struct str text)
 {
     int64_t start_us = trace_begin();
     g_ptr_array_set_size(sheet->rules, 0);
+    sheet->is_too_deep = false;
     g_clear_pointer(&sheet->namespaces, g_hash_table_unref);
     struct css_pool *pool = NULL;
     struct reader reader = reader_for(&pool, sheet, text);

@@ -58,6 +58,7 @@ struct css_sheet {
     char *media; /* may be NULL */
     bool is_disabled;
     bool is_constructed;
+    bool is_too_deep;            /* rules were dropped for passing LIMIT_CSS_DEPTH */
     bool is_external;            /* its base URL is its own */
     bool is_opaque;              /* to script, as it came from another origin */
     struct element *owner;       /* not counted */

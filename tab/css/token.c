@@ -325,7 +325,7 @@ struct css_tokens css_tokenize(struct css_token_list *list, struct str text)
     list->count = 0;
     list->capacity = G_N_ELEMENTS(list->first_items);
     list->unescaped = NULL;
-    list->has_error = false;
+    list->has_error = list->is_too_deep = false;
 
     struct lexer lexer = { .at = text.data ? text.data : "", .list = list };
     lexer.end = lexer.at + text.length;
@@ -350,7 +350,7 @@ struct css_tokens css_tokenize(struct css_token_list *list, struct str text)
             continue;
         if (depth == LIMIT_CSS_DEPTH) {
             list->items[0] = (struct css_token){ .type = CSS_TOKEN_BAD, .source = text };
-            list->has_error = true;
+            list->has_error = list->is_too_deep = true;
             return (struct css_tokens){ list->items, list->items + 1 };
         }
         open[depth++] = (uint32_t)list->count - 1;
@@ -389,6 +389,13 @@ static const char *skip_opaque(const char *start, const char *at, const char *en
     default:
         return at;
     }
+}
+
+bool css_nests_too_deep(struct str text)
+{
+    __attribute__((cleanup(css_token_list_fini))) css_token_list list;
+    css_tokenize(&list, text);
+    return list.is_too_deep;
 }
 
 const char *css_scan(const char *at, const char *end, const char *stops)

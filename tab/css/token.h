@@ -42,13 +42,14 @@ typedef struct css_token_list {
     struct css_token *items;
     size_t count, capacity;
     struct css_pool *unescaped;
-    bool has_error;
+    bool has_error, is_too_deep;
     struct css_token first_items[16];
 } css_token_list;
 
 /* Tokens borrow from `text`. Nesting beyond LIMIT_CSS_DEPTH gives one bad token. */
 struct css_tokens css_tokenize(struct css_token_list *list, struct str text);
 void css_token_list_fini(struct css_token_list *list);
+bool css_nests_too_deep(struct str text); /* to explain a failure */
 
 /* Declares the cursor `name` and its storage `name_list`, which last until the end of the block. */
 #define CSS_TOKENIZE(name, text)                                              \

@@ -358,9 +358,12 @@ static bool copy_value(struct copier *copier, JSValueConst value)
         return false;
     if (JS_IsString(value))
         return put_string(out, NULL, copier->ctx, value);
-    if (JS_IsSymbol(value) || JS_IsBigInt(value) || copier->depth == MAX_COPY_DEPTH) {
-        devtools_fail(copier->call, copier->depth == MAX_COPY_DEPTH ? "Object reference chain is too long"
-                                                                    : "Object couldn't be returned by value");
+    if (copier->depth == MAX_COPY_DEPTH) {
+        devtools_fail(copier->call, "Object reference chain is too long: the limit is %d", MAX_COPY_DEPTH);
+        return false;
+    }
+    if (JS_IsSymbol(value) || JS_IsBigInt(value)) {
+        devtools_fail(copier->call, "Object couldn't be returned by value");
         return false;
     }
     if (JS_IsObject(value)) {

@@ -171,10 +171,11 @@ static bool parse_into(struct node *root, struct str text, GError **error)
     bool is_well_formed = XML_Parse(expat, text.data, (int)MIN(text.length, INT_MAX), true) == XML_STATUS_OK;
     if (!is_well_formed) {
         enum XML_Error code = XML_GetErrorCode(expat);
+        g_autofree char *too_deep = g_strdup_printf("elements nest %d deep at most", LIMIT_ELEMENT_DEPTH);
         g_set_error(error, TABLOOP_ERROR, TABLOOP_ERROR_FAILED, "error on line %lu at column %lu: %s",
                     (unsigned long)XML_GetCurrentLineNumber(expat),
                     (unsigned long)XML_GetCurrentColumnNumber(expat) + 1,
-                    code == XML_ERROR_ABORTED ? "elements are nested too deeply" : XML_ErrorString(code));
+                    code == XML_ERROR_ABORTED ? too_deep : XML_ErrorString(code));
     }
     XML_ParserFree(expat);
     return is_well_formed;

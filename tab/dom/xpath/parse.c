@@ -1,8 +1,6 @@
 /* Parses by recursive descent, straight from the text. Every expression's type is known here. */
 #include "tab/dom/xpath/internal.h"
 
-enum { MAX_DEPTH = 256 };
-
 struct parser {
     const char *at; /* in a copy that ends in a NUL */
     struct arena *arena;
@@ -41,6 +39,12 @@ static void require(struct parser *parser, bool condition)
 {
     if (!condition)
         fail(parser, DOM_SYNTAX_ERROR);
+}
+
+static void limit_depth(struct parser *parser, bool is_within_limit)
+{
+    if (!is_within_limit)
+        fail(parser, DOM_NOT_SUPPORTED_ERROR);
 }
 
 static char peek(struct parser *parser)
@@ -100,7 +104,7 @@ static void contain(struct parser *parser, struct xpath_expression *parent, cons
         return;
     parent->depth = MAX(parent->depth, child->depth + 1);
     parent->uses_position |= shares_context && child->uses_position;
-    require(parser, parent->depth <= MAX_DEPTH);
+    limit_depth(parser, parent->depth <= XPATH_MAX_DEPTH);
 }
 
 static struct xpath_expression *make(struct parser *parser, enum xpath_op op, enum xpath_type type,
@@ -298,7 +302,7 @@ static const struct binary_operator *take_operator(struct parser *parser, int mi
 
 static struct xpath_expression *parse_expression(struct parser *parser, int min_precedence)
 {
-    require(parser, ++parser->nesting <= MAX_DEPTH);
+    limit_depth(parser, ++parser->nesting <= XPATH_MAX_DEPTH);
     struct xpath_expression *left =
         take(parser, "-") ? make(parser, OP_NEGATE, XPATH_NUMBER, parse_expression(parser, UNION_PRECEDENCE))
                           : parse_path(parser);

@@ -50,6 +50,8 @@ static gint compare_items(gconstpointer left, gconstpointer right, gpointer rank
     const struct xpath_item *a = left, *b = right;
     if (a->node == b->node)
         return (a->attribute > b->attribute) - (a->attribute < b->attribute);
+    if (a->node == b->node->parent || b->node == a->node->parent)
+        return a->node == b->node->parent ? -1 : 1;
     if (ranks)
         return g_hash_table_lookup(ranks, a->node) < g_hash_table_lookup(ranks, b->node) ? -1 : 1;
     return node_precedes(a->node, b->node) ? -1 : 1;

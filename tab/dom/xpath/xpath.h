@@ -43,7 +43,9 @@ struct xpath_resolver {
 
 struct xpath;
 
-/* NULL with DOM_SYNTAX_ERROR or DOM_NAMESPACE_ERROR. */
+enum { XPATH_MAX_DEPTH = 256 };
+
+/* NULL with DOM_SYNTAX_ERROR, DOM_NAMESPACE_ERROR, or DOM_NOT_SUPPORTED_ERROR past that depth. */
 struct xpath *xpath_new(struct str text, struct xpath_resolver resolver, enum dom_exception *exception);
 void xpath_free(struct xpath *xpath); /* accepts NULL */
 

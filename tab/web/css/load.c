@@ -124,6 +124,12 @@ static const struct encoding *declared_encoding(struct str bytes, const struct e
     return encoding ? encoding : fallback;
 }
 
+void sheet_warn_of_depth(struct js_scope *scope, const struct css_sheet *sheet)
+{
+    if (sheet->is_too_deep)
+        web_warn(scope, "a style rule was dropped: CSS nests %d deep at most", LIMIT_CSS_DEPTH);
+}
+
 static void take_sheet(struct sheet_request *request, const struct fetch_result *result)
 {
     struct sheet_load *load = request->load;
@@ -133,6 +139,7 @@ static void take_sheet(struct sheet_request *request, const struct fetch_result 
     struct css_sheet *sheet =
         css_sheet_new(str_from_bytes(text),
                       (struct css_origin){ result->response->url, window->document->quirks_mode == QUIRKS_FULL });
+    sheet_warn_of_depth(window->global.scope, sheet);
     sheet->is_external = true;
     sheet->is_opaque = result->response->type == FETCH_OPAQUE;
     sheet->owner_rule = request->rule;

@@ -25,6 +25,8 @@ struct sheet_load_options {
     void *data;
 };
 
+void sheet_warn_of_depth(struct js_scope *scope, const struct css_sheet *sheet); /* if rules were dropped for it */
+
 struct sheet_load *sheet_load_url(const struct sheet_load_options *options, const struct fetch_request *request);
 struct sheet_load *sheet_load_imports(const struct sheet_load_options *options,
                                       struct css_sheet *sheet);         /* NULL if none */

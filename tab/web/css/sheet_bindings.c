@@ -147,6 +147,7 @@ static JSValue replace_sync(struct js_call *call)
     if (!sheet->is_constructed)
         return js_throw_dom(call->ctx, DOM_NOT_ALLOWED_ERROR, "only a constructed style sheet can be replaced");
     css_sheet_replace(sheet, call->args[0].text);
+    sheet_warn_of_depth(call->scope, sheet);
     for (unsigned i = sheet->rules->len; i-- > 0;) {
         if (((struct css_rule *)sheet->rules->pdata[i])->import)
             g_ptr_array_remove_index(sheet->rules, i);

@@ -255,8 +255,10 @@ static void update_link(struct style_sheets *sheets, struct element *link)
 static struct css_sheet *parse_text(const struct owner *owner, struct str text)
 {
     struct document *document = owner->element->node.document;
-    return css_sheet_new(text,
-                         (struct css_origin){ document_base_url(document), document->quirks_mode == QUIRKS_FULL });
+    struct css_sheet *sheet =
+        css_sheet_new(text, (struct css_origin){ document_base_url(document), document->quirks_mode == QUIRKS_FULL });
+    sheet_warn_of_depth(owner->sheets->window->global.scope, sheet);
+    return sheet;
 }
 
 static void share_sheet(struct owner *owner, GBytes *text)

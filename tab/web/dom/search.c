@@ -1,5 +1,7 @@
 /* Finding elements: by selector, id, tag and class. */
+#include "base/limits.h"
 #include "tab/css/selector.h"
+#include "tab/css/token.h"
 #include "tab/web/dom/internal.h"
 
 enum { MAX_CACHED_QUERIES = 512 };
@@ -27,6 +29,10 @@ static const struct css_query *query_argument(const struct js_call *call)
     if (query)
         return query;
     query = css_query_new(text);
+    if (!query && css_nests_too_deep(text)) {
+        js_throw_dom(call->ctx, DOM_SYNTAX_ERROR, "A selector nests %d deep at most.", LIMIT_CSS_DEPTH);
+        return NULL;
+    }
     if (!query) {
         js_throw_dom(call->ctx, DOM_SYNTAX_ERROR, "Failed to execute '%s' on '%s': '%s' is not a valid selector.",
                      call->member->name, call->interface->name, key);

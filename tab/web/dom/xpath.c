@@ -60,7 +60,9 @@ static struct xpath *compile(JSContext *ctx, struct str text, JSValueConst resol
     struct script_resolver data = { ctx, resolver };
     struct xpath *xpath =
         xpath_new(text, (struct xpath_resolver){ JS_IsObject(resolver) ? look_up_prefix : NULL, &data }, &exception);
-    if (!xpath) {
+    if (exception == DOM_NOT_SUPPORTED_ERROR) {
+        js_throw_dom(ctx, DOM_SYNTAX_ERROR, "An XPath expression nests %d deep at most.", XPATH_MAX_DEPTH);
+    } else if (!xpath) {
         js_throw_dom(ctx, exception, "The string '%s' %s.", text.data,
                      exception == DOM_SYNTAX_ERROR ? "is not a valid XPath expression"
                                                    : "has a prefix that cannot be resolved");

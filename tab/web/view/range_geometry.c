@@ -74,15 +74,20 @@ static GArray *range_rects(const struct range *range)
     if (!node_is_connected(range->start.node) || !current_viewport(window_showing(range->start.node)))
         return rects;
     g_autoptr(GHashTable) spans = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    struct node *end = range_past_last_node(range), *outermost = NULL;
+    g_autoptr(GHashTable) partly_selected = g_hash_table_new(NULL, NULL);
+    for (struct node *node = range->end.node; node; node = node->parent)
+        g_hash_table_add(partly_selected, node);
+    struct node *end = range_past_last_node(range), *outermost = NULL, *past_outermost = NULL;
     for (struct node *node = range_first_node(range); node && node != end; node = node_following(node, NULL)) {
+        if (node == past_outermost)
+            outermost = NULL;
         if (node_is_text(node) && node->box) {
             add_text_rects(node, span_of(spans, node->box),
                            node == range->start.node ? drawn_offset(node, range->start.offset) : 0,
                            node == range->end.node ? drawn_offset(node, range->end.offset) : SIZE_MAX, rects);
-        } else if (as_element(node) && !node_contains(node, range->end.node) &&
-                   !node_contains(node, range->start.node) && !(outermost && node_contains(outermost, node))) {
+        } else if (as_element(node) && !outermost && !g_hash_table_contains(partly_selected, node)) {
             outermost = node;
+            past_outermost = node_following_skip_children(node, NULL);
             element_client_rects(as_element(node), rects);
         }
     }

@@ -1,0 +1,16 @@
+// A short run of the API fuzzer, which says most under `./dev test asan`. TABLOOP_FUZZ_SEEDS=N runs more seeds.
+import assert from 'node:assert/strict';
+import path from 'node:path';
+import { test } from 'node:test';
+import { root, run, serve, tabloop } from '../support/lib.mjs';
+
+for (let seed = 1; seed <= Number(process.env.TABLOOP_FUZZ_SEEDS ?? 3); seed++) {
+  test(`random calls from inside callbacks crash nothing, leak nothing and touch nothing freed (seed ${seed})`, async (t) => {
+    const server = await serve(path.join(root, 'tests/fuzz/api'));
+    t.after(server.close);
+    const page = `${server.origin}/?seed=${seed}&steps=8000`;
+    const { status, stdout, stderr } = await run(tabloop, ['run', '--timeout', '200', '--settle', '190', page], { timeout: 210_000 });
+    assert.doesNotMatch(stderr, /Sanitizer|runtime error|GLib-CRITICAL/);
+    assert.deepEqual([status, stdout], [0, 'done\n'], stderr.slice(-2000));
+  });
+}
