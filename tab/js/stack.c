@@ -167,6 +167,7 @@ static JSValue restyle(JSContext *ctx, JSValueConst error, JSValue stack)
     JS_FreeValue(ctx, stack);
     GString *out = g_string_new(NULL);
     append_heading(ctx, error, out);
+    size_t kept = out->len; /* a built-in that only we have called says nothing */
     for (struct str line, rest = text.text; str_split(&rest, '\n', &line);) {
         if (!str_has_prefix(line, FRAME_PREFIX))
             continue;
@@ -178,8 +179,9 @@ static JSValue restyle(JSContext *ctx, JSValueConst error, JSValue stack)
             g_string_append_printf(out, "\n" FRAME_PREFIX "%.*s (%.*s)", STR_ARG(name), STR_ARG(place));
         else
             g_string_append_printf(out, "\n" FRAME_PREFIX "%.*s", STR_ARG(place));
+        kept = is_native ? kept : out->len;
     }
-    return js_take_gstring(ctx, out);
+    return js_take_gstring(ctx, g_string_truncate(out, kept));
 }
 
 static JSValue get_stack(JSContext *ctx, JSValueConst error, int argc, JSValueConst *argv, int magic,

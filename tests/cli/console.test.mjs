@@ -39,6 +39,11 @@ test('an uncaught error shows its stack with file and line', async (t) => {
   assert.match(stderr, /Uncaught TypeError: no\n +at inner \(.*main\.js:2:\d+\)\n +at outer \(.*main\.js:4:\d+\)/);
 });
 
+test('a local script is named by its path', async (t) => {
+  const file = path.join(scratchDir(t, { 'my script #1.js': 'null.x' }), 'my script #1.js');
+  assert.ok((await run(tabloop, ['run', file])).stderr.includes(`at ${file}:1:`));
+});
+
 test('a syntax error names its place', async (t) => {
   const { status, stderr } = await runScript(t, '\nlet = = 1;');
   assert.equal(status, 1);

@@ -47,6 +47,17 @@ bool errors_fire(void *target, const struct error_summary *summary, JSValueConst
     return proceeds;
 }
 
+/* A local page's author knows its scripts by their paths, not by the origin that we made up for them. */
+static void name_local_files(JSContext *ctx, const GArray *frames, GString *text)
+{
+    for (guint i = 0; i < frames->len; i++) {
+        const char *url = g_array_index(frames, struct js_frame, i).url;
+        g_autofree char *path = net_display_url(web_global_of(js_scope_of(ctx))->net, url);
+        g_autofree char *place = g_strconcat(url, ":", NULL), *shown = g_strconcat(path, ":", NULL);
+        g_string_replace(text, place, shown, 0);
+    }
+}
+
 static void report(JSContext *ctx, JSValueConst error, bool is_rejection)
 {
     g_autoptr(GArray) frames = js_stack_of_error(ctx, error);
@@ -61,6 +72,7 @@ static void report(JSContext *ctx, JSValueConst error, bool is_rejection)
         return;
     g_autoptr(GString) text = g_string_new(is_rejection ? "Uncaught (in promise) " : "Uncaught ");
     js_inspect(ctx, error, text);
+    name_local_files(ctx, frames, text);
     web_report_uncaught(ctx, error, &summary, str_from_gstring(text), is_rejection);
 }
 
