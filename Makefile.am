@@ -58,6 +58,7 @@ include tab/devtools/local.mk
 include tab/devtools/audit/local.mk
 include tab/local.mk
 include browser/context/local.mk
+include browser/page/local.mk
 include browser/explain/local.mk
 include browser/races/local.mk
 include browser/blocking/local.mk

@@ -44,6 +44,11 @@ bool json_next_item(struct json array, struct json *item);
 /* for (struct json key, value = JSON_ABSENT; json_next_member(object, &key, &value);) */
 bool json_next_member(struct json object, struct json *key, struct json *value);
 
+static inline double json_get_number(struct json object, const char *key) /* 0 if it has none */
+{
+    return json_as_double(json_get(object, key), 0);
+}
+
 static inline struct str json_source(struct json value)
 {
     return (struct str){ value.data, value.length };

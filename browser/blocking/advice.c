@@ -1,16 +1,11 @@
 /* The one thing to fix first. */
 #include "browser/blocking/report.h"
 
-static double number(struct json object, const char *key)
-{
-    return json_as_double(json_get(object, key), 0);
-}
-
 static struct json largest(struct json list, const char *key)
 {
     struct json best = JSON_ABSENT;
     for (struct json item = JSON_ABSENT; json_next_item(list, &item);) {
-        if (!best.data || number(item, key) > number(best, key))
+        if (!best.data || json_get_number(item, key) > json_get_number(best, key))
             best = item;
     }
     return best;
@@ -22,7 +17,8 @@ static void blame_task(GString *out, struct json task)
     g_autofree char *place = report_describe_place(task), *caller = own.data ? report_describe_place(own) : NULL;
     g_autofree char *kind = json_as_text(source);
     json_put_format(out, "text", "A %.0f ms task (%s) kept the page from painting. Most of it was %s%s%s.",
-                    number(task, "durationMs"), kind, place, caller ? ", called from " : "", caller ? caller : "");
+                    json_get_number(task, "durationMs"), kind, place, caller ? ", called from " : "",
+                    caller ? caller : "");
     json_put_text(
         out, "advice",
         json_equals(source, "input")
@@ -46,7 +42,7 @@ static void blame_resource(GString *out, struct json resource)
         links++;
     json_put_format(out, "text", "The %s %s blocked %s for %.0f ms.", is_script ? "script" : "style sheet", name,
                     json_equals(json_get(resource, "blocks"), "render") ? "rendering" : "the parser",
-                    number(resource, "durationMs"));
+                    json_get_number(resource, "durationMs"));
     json_put_text(
         out, "advice",
         is_script ? "Give it `defer` or `async`, or make it a module."
@@ -58,8 +54,8 @@ static void blame_resource(GString *out, struct json resource)
 static void blame_layouts(GString *out, struct json site)
 {
     g_autofree char *place = report_describe_place(site);
-    json_put_format(out, "text", "%s forced %.0f layout%s, which took %.0f ms.", place, number(site, "count"),
-                    number(site, "count") == 1 ? "" : "s", number(site, "durationMs"));
+    json_put_format(out, "text", "%s forced %.0f layout%s, which took %.0f ms.", place, json_get_number(site, "count"),
+                    json_get_number(site, "count") == 1 ? "" : "s", json_get_number(site, "durationMs"));
     json_put_text(
         out, "advice",
         "Read every size first, and only then make the changes: a read after a change lays the page out again.");
@@ -70,14 +66,14 @@ void report_put_worst_cause(GString *out, struct json report)
     struct json task = largest(json_get(report, "longTasks"), "durationMs");
     struct json resource = largest(json_get(report, "blockingResources"), "durationMs");
     struct json site = largest(json_get(report, "forcedLayoutSites"), "durationMs");
-    double task_ms = number(task, "durationMs"), resource_ms = number(resource, "durationMs"),
-           site_ms = number(site, "durationMs");
+    double task_ms = json_get_number(task, "durationMs"), resource_ms = json_get_number(resource, "durationMs"),
+           site_ms = json_get_number(site, "durationMs");
     if (MAX(MAX(task_ms, resource_ms), site_ms) < LONG_TASK_MS)
         return;
     json_open_object(out, "worstCause");
     if (resource_ms > task_ms && resource_ms > site_ms)
         blame_resource(out, resource);
-    else if (site_ms > task_ms || number(task, "forcedLayoutMs") > task_ms / 2)
+    else if (site_ms > task_ms || json_get_number(task, "forcedLayoutMs") > task_ms / 2)
         blame_layouts(out, site);
     else
         blame_task(out, task);

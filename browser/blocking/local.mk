@@ -5,4 +5,3 @@ sources += \
 	browser/blocking/report.c browser/blocking/report.h \
 	browser/blocking/table.c
 assets += browser/blocking/page/page.css browser/blocking/page/page.html browser/blocking/page/page.js
-assets += browser/page/elements.js

@@ -33,15 +33,10 @@ static void heading(const struct table *table, enum style style, const char *tex
     line(table, style, "%s", text);
 }
 
-static double number(struct json object, const char *key)
-{
-    return json_as_double(json_get(object, key), 0);
-}
-
 static int by_duration(const void *first, const void *second)
 {
-    double a = number(*(const struct json *)first, "durationMs"),
-           b = number(*(const struct json *)second, "durationMs");
+    double a = json_get_number(*(const struct json *)first, "durationMs"),
+           b = json_get_number(*(const struct json *)second, "durationMs");
     return (a < b) - (a > b);
 }
 
@@ -79,8 +74,8 @@ static void caller_row(const struct table *table, struct json item)
 static void task_row(const struct table *table, struct json task)
 {
     g_autofree char *source = json_as_text(json_get(task, "source")), *place = report_describe_place(task);
-    line(table, PLAIN, "  %6.0f ms  at %5.0f ms  %-15s  %s", number(task, "durationMs"), number(task, "startMs"),
-         source, place);
+    line(table, PLAIN, "  %6.0f ms  at %5.0f ms  %-15s  %s", json_get_number(task, "durationMs"),
+         json_get_number(task, "startMs"), source, place);
     caller_row(table, task);
 }
 
@@ -94,20 +89,22 @@ static void resource_row(const struct table *table, struct json resource)
         g_autofree char *name = report_short_url(link);
         g_string_append_printf(chain, "%s%s", chain->len ? " > " : "", name);
     }
-    line(table, PLAIN, "  %6.0f ms  %-6s  %-10s  %s", number(resource, "durationMs"), blocks, kind, chain->str);
+    line(table, PLAIN, "  %6.0f ms  %-6s  %-10s  %s", json_get_number(resource, "durationMs"), blocks, kind,
+         chain->str);
 }
 
 static void layout_row(const struct table *table, struct json site)
 {
     g_autofree char *place = report_describe_place(site);
-    line(table, PLAIN, "  %6.0f ms  %5.0f x  %s", number(site, "durationMs"), number(site, "count"), place);
+    line(table, PLAIN, "  %6.0f ms  %5.0f x  %s", json_get_number(site, "durationMs"), json_get_number(site, "count"),
+         place);
     caller_row(table, site);
 }
 
 static void click_row(const struct table *table, struct json click)
 {
     g_autofree char *selector = json_as_text(json_get(click, "selector"));
-    line(table, PLAIN, "  %6.0f ms  %s", number(click, "inputToPaintMs"), selector);
+    line(table, PLAIN, "  %6.0f ms  %s", json_get_number(click, "inputToPaintMs"), selector);
 }
 
 static void write_figures(const struct table *table, struct json report)
@@ -116,13 +113,14 @@ static void write_figures(const struct table *table, struct json report)
     for (const struct metric *metric = metrics; metric < metrics + METRIC_COUNT; metric++) {
         double ms = report_metric(report, metric);
         struct json spread = json_get(json_get(report, "spread"), metric->key);
-        g_autofree char *range =
-            spread.data ? g_strdup_printf("  (%.0f to %.0f)", number(spread, "min"), number(spread, "max")) : NULL;
+        g_autofree char *range = spread.data ? g_strdup_printf("  (%.0f to %.0f)", json_get_number(spread, "min"),
+                                                               json_get_number(spread, "max"))
+                                             : NULL;
         if (!isnan(ms))
             line(table, PLAIN, "  %-28s %6.0f ms%s", metric->title, ms, range ? range : "");
     }
-    line(table, PLAIN, "  %-28s %6.0f ms", "Rendering waited for script", number(report, "renderLockWaitMs"));
-    line(table, PLAIN, "  %-28s %6.0f", "Forced layouts", number(report, "forcedLayouts"));
+    line(table, PLAIN, "  %-28s %6.0f ms", "Rendering waited for script", json_get_number(report, "renderLockWaitMs"));
+    line(table, PLAIN, "  %-28s %6.0f", "Forced layouts", json_get_number(report, "forcedLayouts"));
 }
 
 static void write_conditions(const struct table *table, struct json report)
@@ -133,7 +131,7 @@ static void write_conditions(const struct table *table, struct json report)
                     *viewport = json_as_text(json_get(conditions, "viewport"));
     g_autofree char *network = json_as_text(json_get(conditions, "network")),
                     *clock = json_as_text(json_get(conditions, "clock"));
-    double runs = number(report, "runs");
+    double runs = json_get_number(report, "runs");
     heading(table, DIM, url);
     line(table, DIM, "%s, viewport %s, %s network, %s, %s clock, %s%.0f run%s", device, viewport, network,
          json_as_bool(json_get(conditions, "storageState"), false) ? "with stored state" : "first visit", clock,

@@ -55,11 +55,6 @@ bool measure_http_threads(const struct options *options, GString *out, GError **
     return trace != NULL;
 }
 
-static double number(struct json event, const char *key)
-{
-    return json_as_double(json_get(event, key), 0);
-}
-
 static bool is_named(struct json event, const char *name)
 {
     return json_equals(json_get(event, "name"), name);
@@ -69,16 +64,16 @@ static void put_frames(struct json events, GString *out)
 {
     struct json task = JSON_ABSENT;
     for (struct json event = JSON_ABSENT; json_next_item(events, &event);) {
-        if (is_named(event, "Task") && number(event, "dur") > number(task, "dur"))
+        if (is_named(event, "Task") && json_get_number(event, "dur") > json_get_number(task, "dur"))
             task = event;
     }
     g_autoptr(GArray) waits = g_array_new(false, false, sizeof(double));
     int frames = 0;
     for (struct json event = JSON_ABSENT; json_next_item(events, &event);) {
-        double since_task_us = number(event, "ts") - number(task, "ts");
-        frames += is_named(event, "LockHold") && since_task_us > 0 && since_task_us < number(task, "dur");
-        if (is_named(event, "LockWait") && number(event, "tid") == number(task, "tid"))
-            g_array_append_vals(waits, (double[]){ number(event, "dur") }, 1);
+        double since_task_us = json_get_number(event, "ts") - json_get_number(task, "ts");
+        frames += is_named(event, "LockHold") && since_task_us > 0 && since_task_us < json_get_number(task, "dur");
+        if (is_named(event, "LockWait") && json_get_number(event, "tid") == json_get_number(task, "tid"))
+            g_array_append_vals(waits, (double[]){ json_get_number(event, "dur") }, 1);
     }
     json_put_int(out, "framesDuringLongTask", frames);
     json_put_double(out, "scriptWaitPerFrameUs", waits->len > 0 ? bench_median(waits) : 0);

@@ -16,5 +16,3 @@ assets += \
 	browser/explain/page/page.js
 
 # What every report page shares.
-sources += browser/page/page.c browser/page/page.h
-assets += browser/page/theme.css

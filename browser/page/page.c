@@ -10,6 +10,7 @@ static void append_asset(GString *out, const char *stem, const char *extension)
 
 void report_page_write(const char *stem, struct str json, GString *out)
 {
+    append_asset(out, "browser/page/head", ".html");
     append_asset(out, stem, ".html");
     g_string_append(out, "<style>\n");
     append_asset(out, "browser/page/theme", ".css");

@@ -1,4 +1,5 @@
 sources += \
+	tab/devtools/crash.c \
 	tab/devtools/devtools.c tab/devtools/devtools.h \
 	tab/devtools/dialog.c \
 	tab/devtools/domains.def \
