@@ -69,6 +69,8 @@ noinst_PROGRAMS = embed
 embed_SOURCES = tools/embed.c
 embed_LDADD = $(DEPS_LIBS) -lm
 
+tab/html/character_reference.$(OBJEXT): tab/html/entities.inc
+
 assets.c: embed$(EXEEXT) $(assets) Makefile
 	$(AM_V_GEN)./embed $(srcdir) $(assets) >$@.tmp && mv $@.tmp $@
 

@@ -5,7 +5,7 @@ build_packages=(
     build-essential autoconf automake pkg-config cmake dpkg-dev debian-archive-keyring python3
     ca-certificates libglib2.0-dev libevent-dev libcurl4-openssl-dev libicu-dev libpsl-dev
     libcairo2-dev libharfbuzz-dev libfreetype-dev libfontconfig-dev libpng-dev libjpeg62-turbo-dev
-    libwebp-dev libgif-dev libexpat1-dev libwslay-dev libseccomp-dev fonts-liberation fonts-dejavu-core
+    libwebp-dev libgif-dev libexpat1-dev libwslay-dev libseccomp-dev fonts-liberation fonts-dejavu-core tzdata
 )
 test_packages=(libgtest-dev openssl haproxy chromium-headless-shell fonts-noto-cjk fonts-noto-color-emoji)
 lint_packages=(clang-format clang-tidy git shellcheck)
@@ -44,7 +44,7 @@ need_packages() {
 }
 
 need_npm_packages() {
-    command -v npm >/dev/null || need_packages nodejs npm
+    { command -v node && command -v npm; } >/dev/null || need_packages nodejs npm
     cmp -s "$root/package-lock.json" "$root/node_modules/.installed" && return
     say "installing npm packages"
     (cd "$root" && quietly npm ci --no-audit --no-fund)
