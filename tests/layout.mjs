@@ -61,10 +61,16 @@ function compareBoxes(expected, actual) {
 function blur(pixels) {
   const pass = (source, step) => {
     const target = new Uint8ClampedArray(source.length);
-    for (let i = 0; i < source.length; i++) {
-      let sum = 0;
-      for (let k = -BLUR_RADIUS; k <= BLUR_RADIUS; k++) sum += source[i + k * step] ?? source[i];
-      target[i] = sum / (2 * BLUR_RADIUS + 1);
+    const reach = BLUR_RADIUS * step;
+    const sums = new Int32Array(step);
+    for (let i = 0, lane = 0; i < source.length; i++, lane = lane + 1 < step ? lane + 1 : 0) {
+      if (i >= reach + step && i < source.length - reach) {
+        sums[lane] += source[i + reach] - source[i - reach - step];
+      } else {
+        sums[lane] = 0;
+        for (let at = i - reach; at <= i + reach; at += step) sums[lane] += source[at >= 0 && at < source.length ? at : i];
+      }
+      target[i] = sums[lane] / (2 * BLUR_RADIUS + 1);
     }
     return target;
   };
@@ -74,7 +80,9 @@ function blur(pixels) {
 function comparePixels(expectedPng, actualPng) {
   const { width, height, data } = PNG.sync.read(actualPng);
   if (width !== WIDTH || height !== HEIGHT) return [`the screenshot is ${width}x${height}`];
-  const expected = blur(PNG.sync.read(expectedPng).data);
+  const sharp = PNG.sync.read(expectedPng).data;
+  if (sharp.equals(data)) return [];
+  const expected = blur(sharp);
   const actual = blur(data);
   const differing = (pixels, windowSize) => (
     pixelmatch(expected, pixels, null, WIDTH, HEIGHT, { threshold: 0.1, includeAA: true, windowSize })
