@@ -24,7 +24,7 @@ const inMs = (/** @type {number} */ ms) => `${ms < 10 ? ms.toFixed(1) : Math.rou
 const fileOf = (/** @type {string} */ url) => url.replace(/[?#].*/, '').split('/').pop() || url;
 const measuredMs = msAt(milestones('rest').at(-1)?.ts ?? start.ts);
 
-/** @param {any} place */
+/** @param {any} place @returns {string} */
 function describe(place) {
   const { line, column } = place.original ?? place;
   const file = place.original?.source ?? fileOf(place.url);
