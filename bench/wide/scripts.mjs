@@ -42,10 +42,16 @@ export default {
   })],
   'hit-test': [20_000, 'blocks', () => Array.from({ length: 300 }, (_, i) => document.elementFromPoint(20, 10 + i).localName).join()],
   rects: [20_000, 'blocks', () => [...document.querySelectorAll('.card')].reduce((sum, e) => sum + e.getBoundingClientRect().top, 0)],
+  'range-rects': [10_000, 'spans', () => [...document.querySelectorAll('span')].reduce((sum, span) => {
+    const range = new Range();
+    range.selectNodeContents(span);
+    return sum + range.getClientRects().length;
+  }, 0)],
   'computed-styles': [20_000, 'blocks', () => [...document.querySelectorAll('b')].filter((e) => getComputedStyle(e).fontWeight > 400).length],
   'inner-text': [2000, 'article', () => document.body.innerText.length],
   selectors: [10_000, 'table', () => ['tr:nth-child(3n) a', 'td + td', 'tr:has(a[href$="7"])', 'tr ~ tr', 'tr:nth-last-of-type(2n)']
     .map((selector) => document.querySelectorAll(selector).length)],
+  matches: [10_000, 'blocks', () => [...document.querySelectorAll('.card')].filter((e) => e.matches(':nth-child(2n)')).length],
   collections: [10_000, 'table', () => {
     const { rows } = document.querySelector('table');
     const links = document.getElementsByTagName('a');
@@ -57,6 +63,7 @@ export default {
     const [form] = document.forms;
     return [[...new FormData(form)].length, [...form.elements].filter((e) => e.checkValidity()).length];
   }],
+  'form-names': [3000, 'form', (n) => Array.from({ length: n }, (_, i) => document.forms[0].elements[`f${i}`].type).join().length],
   'sort-rows': [10_000, 'ruled', () => {
     const [body] = document.querySelector('table').tBodies;
     for (const row of [...body.rows].sort((a, b) => a.lastChild.textContent - b.lastChild.textContent)) body.append(row);

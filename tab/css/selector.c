@@ -1,5 +1,6 @@
 #include "tab/css/selector.h"
 
+#include "tab/css/engine_state.h"
 #include "tab/css/selector_tree.h"
 
 struct css_query {
@@ -22,7 +23,10 @@ void css_query_free(struct css_query *query)
 static struct css_matcher matcher_for(const struct node *node, const struct node *scope)
 {
     const struct shadow_root *root = node->flags & NODE_IN_SHADOW_TREE ? as_shadow_root(node_root(node)) : NULL;
-    return (struct css_matcher){ .scope = scope, .host = root ? root->fragment.host : NULL };
+    struct css_engine *engine = node_is_connected(node) ? node->document->style : NULL;
+    return (struct css_matcher){ .scope = scope,
+                                 .host = root ? root->fragment.host : NULL,
+                                 .positions = engine ? &engine->positions : NULL };
 }
 
 bool css_query_matches(const struct css_query *query, struct element *element, struct node *scope)

@@ -30,6 +30,7 @@ static void free_state(struct box_state *state)
     if (state->rare) {
         table_free(state->rare->table);
         g_free(state->rare->grid);
+        g_clear_pointer(&state->rare->runs, g_array_unref);
         for (int axis = 0; axis < 2; axis++)
             g_clear_pointer(&state->rare->parent_tracks[axis], g_array_unref);
         g_free(state->rare->image_url);

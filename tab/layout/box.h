@@ -131,11 +131,9 @@ struct box {
     union {
         struct box_state *state; /* from BOX_BLOCK on */
         struct str text;         /* BOX_TEXT */
-        struct {
-            uint32_t first_fragment, last_fragment; /* BOX_INLINE and BOX_LINE_BREAK, among the container's */
-        };
     };
-    uint8_t control; /* enum form_control_type */
+    uint32_t first_fragment, last_fragment; /* among the container's; for text, see box_fragment_span() */
+    uint8_t control;                        /* enum form_control_type */
     bool needs_layout : 1;
     bool is_changed_itself : 1; /* since its last layout, and not just what it holds */
     bool needs_children : 1;    /* its list of children may be out of date */
@@ -180,6 +178,15 @@ struct box *box_rendered_legend(const struct box *fieldset);
  * with their transforms. Shadows, outlines and glyphs' overhang are left out. Cached. */
 struct rect box_overflow_rect(struct box *box);
 
+/* A stretch of siblings, and all that box_overflow_rect() gives for them, from their container's border box. */
+struct box_run {
+    struct box *first;
+    struct rect bounds;
+    bool is_bounded; /* false if one of them may show elsewhere */
+};
+/* The children in runs, so that a search of an area can pass over most of them. None if they are few. Cached. */
+const struct box_run *box_child_runs(struct box *box, size_t *count);
+
 /* What can be scrolled to, from the border box; it holds the padding box. Its size is scrollWidth by scrollHeight. */
 struct rect box_scrollable_rect(struct box *box);
 struct point box_scroll_offset(struct box *box);          /* always within range; x is negative in right-to-left */
@@ -192,6 +199,12 @@ struct matrix box_transform(const struct box *box);
 /* From the box's border box to its container's, with scrolling, sticky positioning and the transform. */
 struct matrix box_to_container(struct box *box);
 struct matrix box_to_viewport(struct box *box);
+
+/* The stretch of its container's fragments that holds those of text, an inline box or a line break. */
+struct fragment_span {
+    uint32_t first, end;
+};
+struct fragment_span box_fragment_span(struct box *box);
 
 /* Appends a `struct rect` in the viewport's coordinates for each piece of the box, as getClientRects() does. */
 void box_client_rects(struct box *box, GArray *rects);

@@ -1,6 +1,8 @@
 /* Brings a box's list of children into line with the flat tree, keeping each box that still fits. */
 #include "tab/layout/build.h"
 
+#include "tab/trace/trace.h"
+
 /* Leaves room for the anonymous parts of a table, and for generated text. */
 enum { MAX_ELEMENT_BOX_DEPTH = BOX_MAX_DEPTH - 8 };
 
@@ -294,6 +296,7 @@ static void rebuild_children(struct box *box)
     if (listing.old_pseudos)
         g_ptr_array_unref(listing.old_pseudos);
     sweep(box, &wrappers);
+    trace_count(WORK_BOX_VISITED, stack->len);
     for (unsigned i = 0; i < stack->len; i++)
         ((struct box *)stack->pdata[i])->is_claimed = false;
     box_arrange_children(box, 0);

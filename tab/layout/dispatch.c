@@ -133,6 +133,7 @@ static void lay_out_content(struct box *box, const struct sizing *sizing, const 
     box->tree->boxes_laid_out++;
     box->rect.width = sizing->width;
     box->fragment_count = 0;
+    state->has_text_spans = false;
     state->first_baseline = state->last_baseline = NO_BASELINE;
     state->content_shift = 0;
     state->content_height = run_formatting_context(box, &area, entry) + overhang;

@@ -133,6 +133,28 @@ struct matrix box_to_viewport(struct box *box)
     return matrix;
 }
 
+static void note_text_spans(struct box *block)
+{
+    for (uint32_t i = 0, count = block->fragment_count; i < count; i++) {
+        struct box *forwards = block->fragments[i].box, *backwards = block->fragments[count - 1 - i].box;
+        if (forwards->type == BOX_TEXT)
+            forwards->last_fragment = i;
+        if (backwards->type == BOX_TEXT)
+            backwards->first_fragment = count - 1 - i;
+    }
+    block->state->has_text_spans = true;
+}
+
+struct fragment_span box_fragment_span(struct box *box)
+{
+    struct box *block = box->container;
+    if (!block)
+        return (struct fragment_span){ 0 };
+    if (box->type == BOX_TEXT && !block->state->has_text_spans)
+        note_text_spans(block);
+    return (struct fragment_span){ box->first_fragment, MIN(box->last_fragment + 1, block->fragment_count) };
+}
+
 void box_client_rects(struct box *box, GArray *rects)
 {
     struct matrix matrix = box_to_viewport(box);
@@ -142,9 +164,8 @@ void box_client_rects(struct box *box, GArray *rects)
         return;
     }
     const struct box *block = box->container;
-    bool is_text = box->type == BOX_TEXT;
-    uint32_t end = !block || box_is_html(box, ATOM_wbr) ? 0 : is_text ? block->fragment_count : box->last_fragment + 1;
-    for (uint32_t i = is_text ? 0 : box->first_fragment; i < end; i++) {
+    struct fragment_span span = box_fragment_span(box);
+    for (uint32_t i = span.first; i < span.end && !box_is_html(box, ATOM_wbr); i++) {
         struct rect rect = block->fragments[i].rect;
         if (block->fragments[i].box != box || block->fragments[i].is_synthetic)
             continue;

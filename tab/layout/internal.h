@@ -111,6 +111,7 @@ struct box_rare {
     char *image_url;
     struct table *table;
     struct grid_result *grid;
+    GArray *runs;             /* struct box_run */
     GArray *parent_tracks[2]; /* of a subgrid, in each axis: struct extent, from its content box */
 };
 
@@ -123,8 +124,10 @@ struct box_state {
     bool has_widths : 1;
     bool had_widths : 1; /* before it was marked */
     bool ever_had_widths : 1;
+    bool has_text_spans : 1; /* its text boxes know their fragments */
     bool had_children : 1;
     bool has_overflow : 1;
+    bool has_runs : 1;   /* only while it has its overflow */
     uint32_t cell_index; /* in its table */
     double first_baseline, last_baseline;
     double content_height, content_shift;

@@ -89,6 +89,7 @@ static void update_overflow(struct box *box)
     if (box->is_scroll_container)
         box_rare(box)->scrollable = reachable_rect(box, &gathering);
     state->has_overflow = true;
+    state->has_runs = false;
 }
 
 struct rect box_overflow_rect(struct box *box)
@@ -97,6 +98,48 @@ struct rect box_overflow_rect(struct box *box)
         return (struct rect){ 0, 0, box->rect.width, box->rect.height };
     update_overflow(box);
     return box->state->overflow;
+}
+
+static bool stays_put(const struct box *child)
+{
+    return box_has_state(child) && child->container == child->parent && !child->is_fixed && !child->is_sticky &&
+           !child->has_transform && !child->has_escaping_descendant;
+}
+
+static GArray *gather_runs(struct box *box)
+{
+    enum { RUN_LENGTH = 64 };
+    if (box_child_count(box) <= RUN_LENGTH)
+        return NULL;
+    GArray *runs = g_array_new(false, false, sizeof(struct box_run));
+    for (struct box *child = box->first_child; child;) {
+        struct box_run run = { child, child->rect, true };
+        for (int i = 0; child && i < RUN_LENGTH; i++, child = child->next) {
+            struct rect rect = box_overflow_rect(child);
+            rect = (struct rect){ rect.x + child->rect.x, rect.y + child->rect.y, rect.width, rect.height };
+            run.bounds = rect_union(run.bounds, rect);
+            run.is_bounded &= stays_put(child);
+        }
+        g_array_append_val(runs, run);
+    }
+    return runs;
+}
+
+const struct box_run *box_child_runs(struct box *box, size_t *count)
+{
+    struct box_state *state = box->state;
+    update_overflow(box);
+    if (!state->has_runs) {
+        GArray *runs = box->has_inline_content ? NULL : gather_runs(box);
+        if (runs || state->rare) {
+            g_clear_pointer(&box_rare(box)->runs, g_array_unref);
+            state->rare->runs = runs;
+        }
+        state->has_runs = true;
+    }
+    const GArray *runs = state->rare ? state->rare->runs : NULL;
+    *count = runs ? runs->len : 0;
+    return runs ? (const struct box_run *)runs->data : NULL;
 }
 
 struct rect box_scrollable_rect(struct box *box)

@@ -1,6 +1,8 @@
 /* Gathers a block's inline content, cuts its text where lines may break, and measures the pieces. */
 #include "tab/layout/paragraph.h"
 
+#include "tab/trace/trace.h"
+
 #define OBJECT_REPLACEMENT "\xef\xbf\xbc"
 
 enum { LONG_WORD = 256 };
@@ -323,6 +325,7 @@ struct paragraph *paragraph_open(struct box *block, double percent_width)
     if (paragraph->has_bidi)
         paragraph_resolve_levels(paragraph);
     cut(paragraph);
+    trace_count(WORK_TEXT_BYTE, paragraph->text.count);
     return paragraph;
 }
 

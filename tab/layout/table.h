@@ -26,6 +26,12 @@ struct table_section {
     bool is_body;
 };
 
+/* The largest of some widths, and how many are that large. */
+struct peak {
+    double width;
+    unsigned count;
+};
+
 struct table_column {
     struct box *box; /* a <col> or a <colgroup>, or NULL */
     double min, max, percent;
@@ -33,7 +39,7 @@ struct table_column {
     bool is_used;         /* an unused one takes neither room nor spacing */
     double percent_frame; /* border and padding, which a fixed table adds to a percentage */
     double x, width;
-    struct widths unspanned; /* before the cells that span several columns are counted */
+    struct peak min_peak, max_peak; /* of the cells that lie in this column alone */
 };
 
 /* The side of a box whose border wins on one edge of one slot. */
@@ -51,6 +57,8 @@ struct table {
     unsigned section_count, row_count, cell_count, column_count;
     struct point spacing;
     struct rect grid_rect;
+    double spacing_width;   /* between and around the columns */
+    bool has_widths;        /* its columns were measured for its box's widths */
     double preferred_width; /* at which its percentages hold */
 
     /* With collapsed borders: for each slot and one more each way, the edges above it and before it. */

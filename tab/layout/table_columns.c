@@ -42,21 +42,33 @@ static struct table_column measure_cell(struct box *box, bool is_fixed)
     return cell_around(box, is_fixed ? (struct widths){ 0 } : box_content_widths(box, AUTO), is_fixed);
 }
 
-static bool keeps_largest(double largest, double old, double new)
+static void peak_include(struct peak *peak, double width)
 {
-    return old == new || (old < largest && new <= largest);
+    if (width > peak->width)
+        *peak = (struct peak){ width };
+    peak->count += width == peak->width;
+}
+
+/* False if that moves the peak, which must then be found again. */
+static bool peak_replace(struct peak *peak, double old, double new)
+{
+    peak->count += (new == peak->width) - (old == peak->width);
+    return new <= peak->width && peak->count > 0;
 }
 
 bool table_ignores_widths(struct box *box, struct widths old, struct widths new)
 {
     const struct table *table = table_of(box->parent->parent->parent);
-    const struct table_cell *cell = &table->cells[box->state->cell_index];
-    const struct table_column *column = &table->columns[cell->column];
-    struct table_column before = cell_around(box, old, false), after = cell_around(box, new, false);
     if (is_fixed_layout(table))
         return true;
-    return cell->column_span == 1 && keeps_largest(column->unspanned.min, before.min, after.min) &&
-           keeps_largest(column->unspanned.max, before.max, after.max);
+    const struct table_cell *cell = &table->cells[box->state->cell_index];
+    struct table_column *column = &table->columns[cell->column];
+    struct table_column before = cell_around(box, old, false), after = cell_around(box, new, false);
+    if (cell->column_span > 1 || !peak_replace(&column->min_peak, before.min, after.min))
+        return false;
+    if (column->is_constrained)
+        return !after.is_constrained || before.max == after.max;
+    return peak_replace(&column->max_peak, before.max, after.max);
 }
 
 static void start_column(struct table_column *column, bool is_fixed)
@@ -79,6 +91,8 @@ static void start_column(struct table_column *column, bool is_fixed)
 /* A cell with a width overrules the max-content widths of those without. */
 static void include_cell(struct table_column *column, struct table_column cell)
 {
+    peak_include(&column->min_peak, cell.min);
+    peak_include(&column->max_peak, cell.max);
     column->min = larger(column->min, cell.min);
     if (column->is_constrained == cell.is_constrained)
         column->max = larger(column->max, cell.max);
@@ -195,8 +209,6 @@ static void measure_by_content(struct table *table)
         else
             g_ptr_array_add(spanning, cell);
     }
-    for (struct table_column *column = table->columns; column < table->columns + table->column_count; column++)
-        column->unspanned = (struct widths){ column->min, column->max };
     g_ptr_array_sort(spanning, compare_spans);
     for (unsigned i = 0; i < spanning->len; i++)
         include_spanning_cell(table, spanning->pdata[i]);
@@ -269,7 +281,8 @@ static double width_for_percentages(const struct table *table)
 struct widths table_widths(struct box *box)
 {
     struct table *table = table_of(box);
-    double spacing = measure_columns(table);
+    double spacing = table->spacing_width = measure_columns(table);
+    table->has_widths = true;
     bool is_fixed = is_fixed_layout(table);
     struct widths widths = { spacing, spacing };
     for (const struct table_column *column = table->columns; column < table->columns + table->column_count; column++) {
@@ -322,7 +335,8 @@ static void distribute_fixed(struct table *table, double target)
 void table_size_columns(struct table *table, double width)
 {
     struct table_column *end = table->columns + table->column_count;
-    double target = larger(width - measure_columns(table), 0);
+    bool is_measured = table->has_widths && table->box->state->has_widths;
+    double target = larger(width - (is_measured ? table->spacing_width : measure_columns(table)), 0);
     if (is_fixed_layout(table))
         distribute_fixed(table, target);
     else

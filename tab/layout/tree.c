@@ -346,11 +346,13 @@ size_t layout_tree_update(struct layout_tree *tree, double viewport_width, doubl
     tree->viewport_height = viewport_height;
     tree->boxes_laid_out = 0;
     tree->geometry_version++;
+    size_t visited_before = tree->items_visited;
     update_boxes(tree);
     box_absorb_change(tree->root);
     double width = snap(larger(viewport_width, 0)), height = snap(larger(viewport_height, 0));
     box_layout_sized(tree->root, &(struct sizing){ width, height, height, height, height }, NULL);
     trace_count(WORK_BOX_LAID_OUT, tree->boxes_laid_out);
+    trace_count(WORK_BOX_VISITED, tree->items_visited - visited_before);
     trace_end(TRACE_LAYOUT, start_us, (int64_t)tree->boxes_laid_out);
     return tree->boxes_laid_out;
 }

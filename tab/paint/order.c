@@ -251,8 +251,17 @@ static void visit_contents(struct walk *walk, struct box *box, struct place insi
 {
     struct entry_list atomics = { 0 };
     walk->insides[box->depth] = inside;
-    for (struct box *child = box->first_child; child; child = child->next)
+    size_t run_count, next_run = 0;
+    const struct box_run *runs = box_child_runs(box, &run_count);
+    for (struct box *child = box->first_child; child;) {
+        const struct box_run *run = next_run < run_count && runs[next_run].first == child ? &runs[next_run++] : NULL;
+        if (run && run->is_bounded && !reaches_area(walk, inside, run->bounds)) {
+            child = next_run < run_count ? runs[next_run].first : NULL;
+            continue;
+        }
         visit(walk, child, layer, box->fragment_count ? &atomics : &layer->phases[PHASE_INLINE]);
+        child = child->next;
+    }
     add_fragments(walk, box, inside, layer);
     list_append(&layer->phases[PHASE_INLINE], atomics);
 }

@@ -21,6 +21,8 @@ enum clock_work {
     WORK_CSS_BYTE,
     WORK_ELEMENT_STYLED,
     WORK_BOX_LAID_OUT,
+    WORK_BOX_VISITED, /* by a parent that lists its children again, or goes through them as items */
+    WORK_TEXT_BYTE,   /* put into lines, or measured */
     WORK_ITEM_PAINTED,
     WORK_KIND_COUNT
 };

@@ -71,6 +71,12 @@ static uint64_t current_version(const struct collection *collection)
     return root->document->tree_version + root->document->attribute_version;
 }
 
+static void forget_names(struct collection *collection)
+{
+    g_clear_pointer(&collection->names, g_hash_table_unref);
+    collection->name_searches = 0;
+}
+
 static void forget_if_stale(struct collection *collection)
 {
     uint64_t version = current_version(collection);
@@ -80,6 +86,7 @@ static void forget_if_stale(struct collection *collection)
     else if (version == collection->version && document == collection->document && !collection->kind->is_uncached)
         return;
     g_ptr_array_set_size(collection->items, 0);
+    forget_names(collection);
     collection->is_complete = false;
     collection->version = version;
     collection->document = document;
@@ -138,15 +145,58 @@ static struct str name_of(const struct element *element)
     return element->ns == ATOM_NS_HTML ? element_attr(element, ATOM_name) : STR_NULL;
 }
 
-struct element *collection_named_item(struct collection *collection, struct str name)
+static void index_name(GHashTable *names, struct str name, uint32_t index)
+{
+    if (!name.length)
+        return;
+    GBytes *key = g_bytes_new(name.data, name.length);
+    void *known;
+    bool is_known = g_hash_table_lookup_extended(names, key, NULL, &known);
+    size_t first = is_known ? GPOINTER_TO_SIZE(known) >> 1 : index;
+    g_hash_table_insert(names, key, GSIZE_TO_POINTER(first << 1 | (first != index)));
+}
+
+/* NULL while searches are short or few. The items must be complete. */
+static GHashTable *names_of(struct collection *collection)
+{
+    enum { MIN_ITEMS = 32, SEARCHES_BEFORE_INDEXING = 16 };
+    const GPtrArray *items = collection->items;
+    if (collection->names_version != collection->document->attribute_version)
+        forget_names(collection);
+    collection->names_version = collection->document->attribute_version;
+    if (collection->names || items->len < MIN_ITEMS || ++collection->name_searches < SEARCHES_BEFORE_INDEXING)
+        return collection->names;
+    collection->names = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    for (uint32_t i = 0; i < items->len; i++) {
+        index_name(collection->names, element_id(items->pdata[i]), i);
+        index_name(collection->names, name_of(items->pdata[i]), i);
+    }
+    return collection->names;
+}
+
+struct element *collection_named_item(struct collection *collection, struct str name, bool *is_ambiguous)
 {
     uint32_t length = name.length ? collection_length(collection) : 0;
-    for (uint32_t i = 0; i < length; i++) {
-        struct element *element = collection->items->pdata[i];
-        if (str_equal(element_id(element), name) || str_equal(name_of(element), name))
-            return element;
+    GHashTable *names = length ? names_of(collection) : NULL;
+    struct element *first = NULL;
+    bool has_more = false;
+    if (names) {
+        g_autoptr(GBytes) key = g_bytes_new_static(name.data, name.length);
+        void *entry = NULL;
+        if (g_hash_table_lookup_extended(names, key, NULL, &entry))
+            first = collection->items->pdata[GPOINTER_TO_SIZE(entry) >> 1];
+        has_more = GPOINTER_TO_SIZE(entry) & 1;
     }
-    return NULL;
+    for (uint32_t i = 0; !names && i < length && (is_ambiguous ? !has_more : !first); i++) {
+        struct element *element = collection->items->pdata[i];
+        if (str_equal(element_id(element), name) || str_equal(name_of(element), name)) {
+            has_more = first;
+            first = first ? first : element;
+        }
+    }
+    if (is_ambiguous)
+        *is_ambiguous = has_more;
+    return first;
 }
 
 uint32_t collection_get_length(struct js_call *call)
@@ -162,7 +212,7 @@ JSValue collection_get_index(struct js_call *call, uint32_t index)
 
 JSValue collection_get_name(struct js_call *call, struct str name)
 {
-    struct element *element = collection_named_item(call->self, name);
+    struct element *element = collection_named_item(call->self, name, NULL);
     return element ? js_from_element(call->ctx, element) : JS_UNINITIALIZED;
 }
 
@@ -194,7 +244,7 @@ static JSValue item(struct js_call *call)
 
 static JSValue named_item(struct js_call *call)
 {
-    return js_from_element(call->ctx, collection_named_item(call->self, call->args[0].text));
+    return js_from_element(call->ctx, collection_named_item(call->self, call->args[0].text, NULL));
 }
 
 static void mark_collection(JSRuntime *runtime, void *self, JS_MarkFunc *mark)
@@ -212,6 +262,7 @@ static void finalize_collection(JSRuntime *runtime, void *self)
     for (guint i = 0; !collection->kind && collection->items && i < collection->items->len; i++)
         js_unref(runtime, collection->items->pdata[i]);
     g_clear_pointer(&collection->items, g_ptr_array_unref);
+    forget_names(collection);
     g_free((char *)collection->text.data);
 }
 

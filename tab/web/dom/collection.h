@@ -27,7 +27,10 @@ struct collection {
     atom ns, name;
 
     /* Private to tab/web/dom. */
-    GPtrArray *items; /* those found so far; in a static list, counted bindings */
+    GPtrArray *items;  /* those found so far; in a static list, counted bindings */
+    GHashTable *names; /* of a long one: for each id and name, the index of its first bearer, and if there are more */
+    uint64_t names_version;
+    unsigned name_searches; /* at that version */
     bool is_complete;
     uint64_t version;
     const struct document *document;
@@ -45,8 +48,9 @@ static inline struct node *collection_root(const struct collection *collection)
 }
 
 uint32_t collection_length(struct collection *collection);
-struct node *collection_item(struct collection *collection, uint32_t index);           /* NULL past the end */
-struct element *collection_named_item(struct collection *collection, struct str name); /* by id or name */
+struct node *collection_item(struct collection *collection, uint32_t index); /* NULL past the end */
+/* The first with that id or name. `is_ambiguous`, if it is given, is set to whether there are more. */
+struct element *collection_named_item(struct collection *collection, struct str name, bool *is_ambiguous);
 
 /* HTMLCollection's hooks, for an interface that overrides some of them. */
 uint32_t collection_get_length(struct js_call *call);

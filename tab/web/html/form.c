@@ -106,16 +106,11 @@ static JSValue get_index(struct js_call *call, uint32_t index)
 static JSValue get_name(struct js_call *call, struct str name)
 {
     struct collection *controls = controls_of(call);
-    struct node *found = NULL;
-    for (uint32_t i = 0, count = collection_length(controls); i < count; i++) {
-        struct node *control = collection_item(controls, i);
-        if (!has_name(as_element(control), name))
-            continue;
-        if (found)
-            return js_return(call->ctx, collection_new(call->ctx, &namesakes_kind, collection_root(controls), name));
-        found = control;
-    }
-    return found ? js_from_node(call->ctx, found) : JS_UNINITIALIZED;
+    bool is_ambiguous;
+    struct element *found = collection_named_item(controls, name, &is_ambiguous);
+    if (is_ambiguous)
+        return js_return(call->ctx, collection_new(call->ctx, &namesakes_kind, collection_root(controls), name));
+    return found ? js_from_element(call->ctx, found) : JS_UNINITIALIZED;
 }
 
 static JSValue get_form_name(struct js_call *call, struct str name)

@@ -115,7 +115,7 @@ static JSValue get_item(struct js_call *call)
 
 static JSValue get_named_item(struct js_call *call)
 {
-    return js_from_element(call->ctx, collection_named_item(options_of(call), call->args[0].text));
+    return js_from_element(call->ctx, collection_named_item(options_of(call), call->args[0].text, NULL));
 }
 
 static JSValue add(struct js_call *call)

@@ -26,33 +26,12 @@ static double width_up_to(const struct box_fragment *fragment, size_t length)
     return text_width(box_font(fragment->box), str_slice(fragment->text, 0, length), &options);
 }
 
-/* The stretch of its block's fragments that holds those of a text box. */
-struct span {
-    uint32_t first, end;
-};
-
-/* Notes the spans of a whole block at once, so that a range over a long paragraph reads it once. */
-static struct span span_of(GHashTable *spans, struct box *text)
-{
-    struct box *block = text->container;
-    bool is_new = g_hash_table_insert(spans, block, NULL);
-    for (uint32_t i = 0; is_new && i < block->fragment_count; i++) {
-        struct box *box = block->fragments[i].box;
-        if (box->type != BOX_TEXT)
-            continue;
-        if (!g_hash_table_contains(spans, box))
-            g_hash_table_insert(spans, box, g_memdup2(&(struct span){ i }, sizeof(struct span)));
-        ((struct span *)g_hash_table_lookup(spans, box))->end = i + 1;
-    }
-    const struct span *span = g_hash_table_lookup(spans, text);
-    return span ? *span : (struct span){ 0 };
-}
-
-static void add_text_rects(const struct node *node, struct span span, size_t start, size_t end, GArray *rects)
+static void add_text_rects(const struct node *node, size_t start, size_t end, GArray *rects)
 {
     struct box *box = node->box, *block = box->container;
     struct point scroll = block->is_scroll_container ? box_scroll_offset(block) : (struct point){ 0, 0 };
     struct matrix matrix = matrix_then(matrix_translation(-scroll.x, -scroll.y), box_to_viewport(block));
+    struct fragment_span span = box_fragment_span(box);
     for (uint32_t i = span.first; i < span.end; i++) {
         const struct box_fragment *fragment = &block->fragments[i];
         size_t from = MAX(start, fragment->offset), to = MIN(end, fragment->offset + fragment->text.length);
@@ -73,7 +52,6 @@ static GArray *range_rects(const struct range *range)
     GArray *rects = g_array_new(false, false, sizeof(struct rect));
     if (!node_is_connected(range->start.node) || !current_viewport(window_showing(range->start.node)))
         return rects;
-    g_autoptr(GHashTable) spans = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) partly_selected = g_hash_table_new(NULL, NULL);
     for (struct node *node = range->end.node; node; node = node->parent)
         g_hash_table_add(partly_selected, node);
@@ -82,8 +60,7 @@ static GArray *range_rects(const struct range *range)
         if (node == past_outermost)
             outermost = NULL;
         if (node_is_text(node) && node->box) {
-            add_text_rects(node, span_of(spans, node->box),
-                           node == range->start.node ? drawn_offset(node, range->start.offset) : 0,
+            add_text_rects(node, node == range->start.node ? drawn_offset(node, range->start.offset) : 0,
                            node == range->end.node ? drawn_offset(node, range->end.offset) : SIZE_MAX, rects);
         } else if (as_element(node) && !outermost && !g_hash_table_contains(partly_selected, node)) {
             outermost = node;
