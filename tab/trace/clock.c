@@ -9,7 +9,7 @@
 /* Nanoseconds for one unit of each kind of work, near what a release build takes on one current core. */
 static const int64_t work_cost_ns[WORK_KIND_COUNT] = {
     [WORK_SCRIPT_POLL] = 200000, [WORK_SCRIPT_BYTE] = 60,  [WORK_BUILT_IN_ITEM] = 15, [WORK_BINDING_CALL] = 150,
-    [WORK_MICROTASK] = 300,      [WORK_NODE_PARSED] = 400, [WORK_CSS_BYTE] = 25,      [WORK_ELEMENT_STYLED] = 1500,
+    [WORK_MICROTASK] = 300,      [WORK_NODE_PARSED] = 400, [WORK_CSS_BYTE] = 60,      [WORK_ELEMENT_STYLED] = 1500,
     [WORK_BOX_LAID_OUT] = 1500,  [WORK_BOX_VISITED] = 300, [WORK_TEXT_BYTE] = 50,     [WORK_ITEM_PAINTED] = 200,
 };
 
