@@ -41,6 +41,34 @@ void g_atomic_rc_box_release(void *box)
     g_atomic_rc_box_release_full(box, NULL);
 }
 
+gboolean g_atomic_ref_count_dec(gatomicrefcount *count)
+{
+    __tsan_release(count);
+    gboolean was_last = REAL(g_atomic_ref_count_dec)(count);
+    if (was_last)
+        __tsan_acquire(count);
+    return was_last;
+}
+
+gboolean(g_once_init_enter)(volatile void *location)
+{
+    gboolean is_first = REAL(g_once_init_enter)(location);
+    __tsan_acquire((void *)location);
+    return is_first;
+}
+
+void(g_once_init_leave)(volatile void *location, gsize result)
+{
+    __tsan_release((void *)location);
+    REAL(g_once_init_leave)(location, result);
+}
+
+/* The first error makes a lock that all later ones take. */
+__attribute__((constructor)) static void make_first_error(void)
+{
+    g_error_free(g_error_new_literal(G_FILE_ERROR, 0, ""));
+}
+
 void g_bytes_unref(GBytes *bytes)
 {
     if (!bytes)

@@ -121,7 +121,7 @@ static FcConfig *load_config(void)
     return config;
 }
 
-static void *catalogue_load(void *unused)
+static struct catalogue *catalogue_load(void)
 {
     struct heap *heap = heap_current();
     heap_enter(NULL); /* it outlives the tab that happened to ask first */
@@ -140,8 +140,10 @@ static void *catalogue_load(void *unused)
 
 static const struct catalogue *catalogue_get(void)
 {
-    static GOnce once = G_ONCE_INIT;
-    return g_once(&once, catalogue_load, NULL);
+    static struct catalogue *catalogue;
+    if (g_once_init_enter(&catalogue))
+        g_once_init_leave(&catalogue, catalogue_load());
+    return catalogue;
 }
 
 static bool has_name(const struct installed_font *font, const char *key, struct str name)
