@@ -82,12 +82,19 @@ static void on_freed(void *data, struct node *node)
     }
 }
 
+static void on_adopted(void *data, struct node *node, struct document *old_document)
+{
+    if (node_is_element(node) && as_element(node)->css)
+        css_observe_inline_styles(node->document);
+}
+
 void css_observe_inline_styles(struct document *document)
 {
     static const struct dom_observer observer = {
         .inherited = true,
         .attribute_changed = on_attribute_changed,
         .sync_style_attribute = on_sync,
+        .adopted = on_adopted,
         .freed = on_freed,
     };
     for (size_t i = 0; i < document->observer_count; i++) {

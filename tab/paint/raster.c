@@ -9,6 +9,10 @@
 /* A tall picture is drawn and encoded a band at a time, so its size costs no memory. */
 enum { BAND_PIXELS = 1 << 20, MAX_TILE_SIDE = 4096, MAX_FILTER_REACH = 1000, MAX_SHRINKAGE = 16 };
 
+/* Cairo keeps device coordinates in 24.8 fixed point, and writes outside its surface once a sum of them wraps. */
+#define MAX_COORDINATE 1e6
+#define MAX_DASHES_DRAWN 1e5
+
 struct rasterizer {
     struct glyph_cache *glyphs;
     struct bitmap_cache *bitmaps;
@@ -69,15 +73,52 @@ void context_set_colour(cairo_t *cr, struct css_color colour)
     cairo_set_source_rgba(cr, colour.r / 255.0, colour.g / 255.0, colour.b / 255.0, colour.a / 255.0);
 }
 
+/* Points far off the surface are pulled in, which leaves what shows of an upright shape as it was. */
+static void append_path(cairo_t *cr, const cairo_path_t *path)
+{
+    cairo_matrix_t matrix;
+    cairo_get_matrix(cr, &matrix);
+    cairo_identity_matrix(cr);
+    for (int i = 0; i < path->num_data; i += path->data[i].header.length) {
+        cairo_path_data_t step[4] = { path->data[i] };
+        for (int n = 1; n < step->header.length; n++) {
+            double x = path->data[i + n].point.x, y = path->data[i + n].point.y;
+            cairo_matrix_transform_point(&matrix, &x, &y);
+            step[n].point.x = fmax(-MAX_COORDINATE, fmin(x, MAX_COORDINATE));
+            step[n].point.y = fmax(-MAX_COORDINATE, fmin(y, MAX_COORDINATE));
+        }
+        cairo_append_path(cr, &(cairo_path_t){ CAIRO_STATUS_SUCCESS, step, step->header.length });
+    }
+    cairo_set_matrix(cr, &matrix);
+}
+
 void context_add_path(cairo_t *cr, const struct path *path)
 {
     cairo_path_t data = path_to_cairo(path);
-    cairo_append_path(cr, &data);
+    append_path(cr, &data);
+}
+
+/* Dashes too many to tell apart are drawn as a solid line. */
+static void set_stroke(cairo_t *cr, const struct stroke *stroke)
+{
+    struct matrix matrix = context_matrix(cr);
+    double stretch = fmax(fabs(matrix.a) + fabs(matrix.c), fabs(matrix.b) + fabs(matrix.d));
+    double longest = MAX_COORDINATE / stretch, width = fmin(stroke->width, longest);
+    cairo_set_line_width(cr, width);
+    cairo_set_line_cap(cr, stroke->cap);
+    cairo_set_line_join(cr, stroke->join);
+    cairo_set_miter_limit(cr, fmin(stroke->miter_limit, 2 * longest / width));
+    double period = 0, left, top, right, bottom;
+    for (int i = 0; i < stroke->dash_count; i++)
+        period += stroke->dashes[i];
+    cairo_path_extents(cr, &left, &top, &right, &bottom);
+    if (period * stretch > 0.1 && (right - left + bottom - top) / period < MAX_DASHES_DRAWN)
+        cairo_set_dash(cr, stroke->dashes, stroke->dash_count, stroke->dash_offset);
 }
 
 static void set_path(cairo_t *cr, const struct op *op)
 {
-    cairo_append_path(cr, &op->shape.path);
+    append_path(cr, &op->shape.path);
     cairo_set_fill_rule(cr, op->shape.is_even_odd ? CAIRO_FILL_RULE_EVEN_ODD : CAIRO_FILL_RULE_WINDING);
 }
 
@@ -94,11 +135,7 @@ static void draw_shape(cairo_t *cr, const struct op *op)
         return;
     }
     cairo_save(cr);
-    cairo_set_line_width(cr, stroke->width);
-    cairo_set_line_cap(cr, stroke->cap);
-    cairo_set_line_join(cr, stroke->join);
-    cairo_set_miter_limit(cr, stroke->miter_limit);
-    cairo_set_dash(cr, stroke->dashes, stroke->dash_count, stroke->dash_offset);
+    set_stroke(cr, stroke);
     cairo_stroke(cr);
     cairo_restore(cr);
 }

@@ -160,7 +160,7 @@ async function assertSurvives(t, setUp, actions, args) {
     return outcomes;
   }`, { values: [DEPTH], args });
   assert.equal(value.length, actions.length);
-  for (const outcome of value) assert.match(outcome, /^fine$|call stack size|stack overflow|deep at most|not a valid selector|^EncodingError/);
+  for (const outcome of value) assert.match(outcome, /^fine$|call stack size|stack overflow|deep at most|\* \* \*|^EncodingError/);
 }
 
 const screenshot = (t) => ['--screenshot', path.join(scratchDir(t), 'out.png')];

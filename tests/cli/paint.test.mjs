@@ -75,6 +75,13 @@ test("the file's name picks the format", async (t) => {
   assert.equal((await shoot(t, { 'page.html': 'x' }, [], 'a.webp')).bytes.toString('latin1', 8, 12), 'WEBP');
 });
 
+test('shapes and strokes far larger than the picture are drawn', async (t) => {
+  const { bytes } = await shoot(t, { 'page.html': `<body style="margin: 0">
+    <svg width="100" height="50" style="display: block"><rect width="20" height="20" stroke="red" stroke-width="1e9"/></svg>
+    <svg width="100" height="50" style="display: block"><rect x="-1e8" width="3e8" height="1e8" fill="blue" stroke="blue" stroke-dasharray="1e-3"/></svg>` });
+  assert.deepEqual([picture(bytes).at(90, 40), picture(bytes).at(90, 90)], [RED, BLUE]);
+});
+
 test('a screenshot past the limit is refused, and leaves no file', async (t) => {
   const { status, stderr, bytes } = await shoot(t, { 'page.html': '<body style="margin: 0; height: 160001px">' }, ['--full-page']);
   assert.deepEqual([status, bytes], [4, null]);

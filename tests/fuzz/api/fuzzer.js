@@ -2,19 +2,15 @@
 // conversions, on frames that are removed or navigated meanwhile. Open index.html?seed=N&steps=N[&trace].
 //
 // It can name no server but its own: strings come only from STRINGS, and no URL's authority is ever set.
+import { randomStyle, seeded } from './random.mjs';
+
 const query = new URLSearchParams(location.search);
 const print = console.log.bind(console);
 const later = setTimeout.bind(window);
-let state = Number(query.get('seed')) * 2654435761 + 1;
+const { roll, pick } = seeded(Number(query.get('seed')));
 let stepsLeft = Number(query.get('steps'));
 let depth = 0;
 let subject; // of the outermost call in progress
-
-function roll(sides) {
-  state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-  return Math.floor((state / 2 ** 32) * sides);
-}
-const pick = (list) => list[roll(list.length)];
 
 const STRINGS = [
   ...['', ' ', 'a', 'b', '#a', '*', '0', '-1', '\0', '\ud800', 'é😀א', 'a'.repeat(300), 'a:b', 'en', 'utf-8', 'GET', 'POST'],
@@ -166,6 +162,7 @@ function adopt(realm) {
   const page = realm.document;
   const range = page.createRange();
   range.selectNodeContents(page.body.firstChild);
+  for (const element of page.querySelectorAll(pick(['body > *', 'table *', 'form *', '#a *']))) element.style = randomStyle(pick);
   [realm, page, range, realm.getSelection(), realm.getComputedStyle(page.body), realm[0], realm[1]].forEach(keep);
   for (const name of ['history', 'location', 'navigator', 'performance', 'localStorage', 'customElements', 'crypto']) keep(realm[name]);
   [page.fonts, page.implementation, page.body.style, page.body.dataset, page.createTreeWalker(page), page.body.animate({ top: [0, 1] }, 99)].forEach(keep);
@@ -200,6 +197,9 @@ const mildUpheavals = [
   () => (spared(victim()).parentElement.innerHTML += ''),
   () => pick(nodes).append(spared(victim())),
   () => victim().getBoundingClientRect(),
+  () => victim().ownerDocument.elementsFromPoint(roll(99), roll(99)),
+  () => (spared(victim()).style.cssText += randomStyle(pick)),
+  () => pick(realms).document.styleSheets[0].insertRule(`${pick(['*', 'p', 'td', '::before', 'form *'])}{${randomStyle(pick)}}`, 1),
   () => victim().focus(),
   () => victim().click(),
 ];
