@@ -74,6 +74,13 @@ export default {
     while (main.childNodes.length) main.children[0].remove();
     return document.body.offsetHeight;
   }],
+  'drain-lists': [5000, 'blocks', (n) => {
+    const main = document.querySelector('main'), names = document.getElementsByTagName('b');
+    for (let i = names.length; i--;) names[i].remove();
+    while (main.children.length < 2 * n) main.append(document.createElement('p'));
+    while (main.children.length) main.children[0].remove();
+    return main.outerHTML;
+  }],
   'create-nodes': [100_000, 'blank', (n) => {
     for (let i = 0; i < n; i++) document.body.appendChild(document.createElement('div')).id = `n${i}`;
     let found = 0;

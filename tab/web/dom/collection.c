@@ -77,8 +77,67 @@ static void forget_names(struct collection *collection)
     collection->name_searches = 0;
 }
 
+void document_drop_recent_collection(struct document_binding *document)
+{
+    if (document && document->recent_collection)
+        ((struct collection *)g_steal_pointer(&document->recent_collection))->recent_in = NULL;
+}
+
+static void make_recent(struct collection *collection)
+{
+    struct document_binding *document = document_binding_of(collection_root(collection));
+    if (collection->recent_in == document || !document ||
+        !(collection->kind->ignores_attributes || collection->kind->watches_classes_only))
+        return;
+    document_drop_recent_collection(collection->recent_in);
+    document_drop_recent_collection(document);
+    document->recent_collection = collection;
+    collection->recent_in = document;
+}
+
+struct collection *collection_in_step(const struct node *node)
+{
+    const struct document_binding *document = document_binding_of(node);
+    struct collection *collection = document ? document->recent_collection : NULL;
+    return collection && collection_root(collection) && collection->document == node->document &&
+                   collection_root(collection)->document == node->document &&
+                   collection->version == current_version(collection)
+               ? collection
+               : NULL;
+}
+
+/* The items in a subtree stand together, so if some are at either end, those are all. False if none are. */
+static bool drop_items_in(struct collection *collection, const struct node *removed)
+{
+    GPtrArray *items = collection->items;
+    guint count = items->len, first = 0, end = count;
+    if (node_contains(removed, collection_root(collection)))
+        return false;
+    while (end > 0 && node_contains(removed, items->pdata[end - 1]))
+        end--;
+    while (first < end && node_contains(removed, items->pdata[first]))
+        first++;
+    g_ptr_array_set_size(items, (int)end);
+    if (first)
+        g_ptr_array_remove_range(items, 0, first);
+    return items->len < count;
+}
+
+/* Scripts empty a list from one end, or fill it, and read its length at each step. */
+void collection_follow_change(struct collection *collection, const struct node *child, bool is_inserted)
+{
+    if (!collection || collection->version == current_version(collection))
+        return;
+    if (is_inserted ? !collection->kind->children_only || child->next : !drop_items_in(collection, child))
+        return;
+    forget_names(collection);
+    collection->is_complete &= !is_inserted;
+    collection->version = current_version(collection);
+}
+
 static void forget_if_stale(struct collection *collection)
 {
+    make_recent(collection);
     uint64_t version = current_version(collection);
     const struct document *document = collection_root(collection)->document;
     if (!collection->items)
@@ -258,6 +317,7 @@ static void mark_collection(JSRuntime *runtime, void *self, JS_MarkFunc *mark)
 static void finalize_collection(JSRuntime *runtime, void *self)
 {
     struct collection *collection = self;
+    document_drop_recent_collection(collection->recent_in);
     js_unref(runtime, collection->root);
     for (guint i = 0; !collection->kind && collection->items && i < collection->items->len; i++)
         js_unref(runtime, collection->items->pdata[i]);

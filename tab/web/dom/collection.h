@@ -31,6 +31,7 @@ struct collection {
     GHashTable *names; /* of a long one: for each id and name, the index of its first bearer, and if there are more */
     uint64_t names_version;
     unsigned name_searches; /* at that version */
+    struct document_binding *recent_in;
     bool is_complete;
     uint64_t version;
     const struct document *document;

@@ -230,6 +230,7 @@ static void finalize_document(JSRuntime *runtime, void *self)
     struct document_binding *document = self;
     js_unref(runtime, g_steal_pointer(&document->registry));
     js_unref(runtime, g_steal_pointer(&document->selection));
+    document_drop_recent_collection(document);
     g_clear_pointer(&document->queries, g_hash_table_unref);
 }
 

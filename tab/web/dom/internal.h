@@ -12,8 +12,9 @@ struct document_binding {
     struct selection *selection;
     GHashTable *queries; /* struct css_query by its text */
     uint64_t element_version, class_version;
-    bool is_observed;     /* one of its nodes has had a MutationObserver */
-    bool is_constructing; /* the element being made needs no upgrade */
+    struct collection *recent_collection; /* not counted: the live one read last, which follows simple changes */
+    bool is_observed;                     /* one of its nodes has had a MutationObserver */
+    bool is_constructing;                 /* the element being made needs no upgrade */
     bool names_indexed;
     uint64_t name_bits[4]; /* a filter: the names that `document.name` may find */
     struct tag_name {
@@ -49,6 +50,13 @@ struct node_view {
     struct js_object object;
     struct node_binding *owner;
 };
+
+/* collection.c */
+void document_drop_recent_collection(struct document_binding *document);
+/* The recent collection of the node's document, if its items are up to date; otherwise NULL. */
+struct collection *collection_in_step(const struct node *node);
+/* Keeps such a one in step, if that is simple, once `child` has been counted as inserted or removed. Accepts NULL. */
+void collection_follow_change(struct collection *collection, const struct node *child, bool is_inserted);
 
 /* wrapper.c */
 struct node_binding *bind_node(JSContext *ctx, struct node *node); /* a new reference; `ctx` is a fallback */

@@ -227,6 +227,7 @@ static void link_to_owner(struct node *node)
 
 static void count_child(const struct node *parent, const struct node *child, int change)
 {
+    struct collection *collection = collection_in_step(child);
     struct node_binding *binding = parent->binding;
     if (binding) {
         binding->children_version++;
@@ -235,6 +236,7 @@ static void count_child(const struct node *parent, const struct node *child, int
     }
     if (node_is_element(child) && document_binding_of(child))
         document_binding_of(child)->element_version++;
+    collection_follow_change(collection, child, change > 0);
 }
 
 static void on_inserted(void *data, struct node *node)
