@@ -22,9 +22,11 @@ const commandTests = (file) => ({
   read: (output) => ['pass', 'fail', 'skipped'].map((word) => count(output, new RegExp(`^# ${word} (\\d+)$`, 'm'))),
   excerpt: (output) => output.match(/^ *not ok [^]*?^ *\.\.\.$/gm)?.join('\n'),
 });
+// These properties use one thread, and take minutes under ThreadSanitizer.
+const unitFilter = process.env.TABLOOP_SANITIZER === 'thread' ? ['--gtest_filter=-*FromScratch'] : [];
 const unit = {
   name: 'unit',
-  command: [path.resolve(unitTests), '--gtest_brief=1'],
+  command: [path.resolve(unitTests), '--gtest_brief=1', ...unitFilter],
   read: (output) => [
     count(output, /PASSED {2}\] (\d+) test/),
     output.match(/FAILED {2}\] .*\(\d+ ms\)/g)?.length ?? 0,
