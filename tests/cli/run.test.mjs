@@ -190,7 +190,7 @@ for (const model of ['process', 'thread']) {
   });
 
   test(`a tab past its memory limit ends alone, even if it catches errors (${model})`, async (t) => {
-    const files = { 'hog.js': 'const all = []; for (;;) try { all.push(new Array(1e4).fill(1)) } catch {}', 'a.js': 'setTimeout(console.log, 50, "fine")' };
+    const files = { 'hog.js': 'const all = []; for (;;) try { all.push(new Array(500).fill(1)) } catch {}', 'a.js': 'setTimeout(console.log, 50, "fine")' };
     const result = await runIn(t, files, '--model', model, '--memory-limit', '40', 'hog.js', 'a.js');
     assert.deepEqual(outcome(result), [4, '==> hog.js <==\n==> a.js <==\nfine\n', 'tabloop: hog.js: the tab passed its memory limit of 40 MiB (--memory-limit)\n']);
   });
