@@ -7,7 +7,7 @@ import path from 'node:path';
 import { commandLine, root, run, serve, startBrowser, tabloop, tally } from '../tests/support/lib.mjs';
 
 const options = commandLine('../../bench/cases');
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const median = (values) => [...values].sort((a, b) => a - b)[values.length >> 1];
 
 const WORK = `function work() {
   const start = performance.now();

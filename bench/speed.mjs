@@ -7,7 +7,7 @@ import { processTree, readProc } from './processes.mjs';
 
 const options = commandLine('../../bench/cases', { scale: { type: 'string', default: '1' } });
 const sized = (count) => Math.round(count * Number(options.scale));
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+const median = (values) => [...values].sort((a, b) => a - b)[values.length >> 1];
 const puppeteer = await load('puppeteer-core');
 
 const products = Array.from({ length: sized(60) }, (_, i) => ({

@@ -6,7 +6,7 @@ import { root, run, scratchDir, tabloop } from '../support/lib.mjs';
 
 const runScript = (t, source) => run(tabloop, ['run', path.join(scratchDir(t, { 'main.js': source }), 'main.js')]);
 
-test('values are formatted as Node formats them', async (t) => {
+test('values are formatted as Node formats them', { skip: needsNode20 }, async (t) => {
   const source = `
     class Point { constructor() { this.x = 1; this.y = { z: { deep: { deeper: 1 } } }; } }
     const loop = { name: 'loop' };

@@ -2,8 +2,8 @@
 // Usage: node tests/fuzz/seed.mjs TARGET CORPUS_FOLDER DICTIONARY_FILE
 import fs from 'node:fs';
 import path from 'node:path';
+import { root } from '../support/lib.mjs';
 
-const root = path.join(import.meta.dirname, '../..');
 const read = (folder, pattern) =>
   fs
     .readdirSync(path.join(root, folder), { recursive: true })
