@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
-import { connect, isSanitized, site, startDaemon } from '../support/daemon.mjs';
+import { connect, isSanitized, site, startDaemon, until } from '../support/daemon.mjs';
 import { run, scratchDir, tabloop } from '../support/lib.mjs';
 
 const MIB = 1 << 20;
@@ -137,6 +137,16 @@ test('a client that sends a message past 256 MiB is dropped, and others are serv
   await once(socket, 'close');
   assert.deepEqual((await daemon.json('list')).tabs, []);
   assert.match(daemon.stderr, /limit of 256 MiB/);
+});
+
+test('a client that leaves 16 MiB unread for 30 s is dropped', slow, async (t) => {
+  const daemon = await startDaemon(t);
+  const client = await connect(t, daemon.socket);
+  const page = await client.open();
+  client.socket.pause();
+  page.evaluate(`'x'.repeat(${18 * MIB})`);
+  await until(() => daemon.stderr.includes('dropped')).catch(() => until(() => daemon.stderr.includes('dropped')));
+  assert.match(daemon.stderr, /dropped a client: it stopped reading/);
 });
 
 test('the console kept for a tab has 16 MiB', async (t) => {
