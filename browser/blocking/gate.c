@@ -79,6 +79,8 @@ static bool read_baseline(struct gate *gate, const struct options *options, GErr
     const char *fault = NULL;
     if (json_as_int(json_get(report, "version"), 1) > 1)
         fault = "is from a later release of tabloop";
+    else if (!report.data)
+        fault = "is not a report: it is not valid JSON";
     else if (json_kind(json_get(report, "conditions")) != JSON_KIND_OBJECT ||
              isnan(report_metric(report, &metrics[METRIC_TBT])))
         fault = "is not a report from `tabloop blocking --json`";
