@@ -23,7 +23,8 @@ generated_sources = assets.c
 assets =
 test_sources =
 EXTRA_DIST = $(assets) .ci .clang-format .clang-tidy .gitignore .npmrc CHANGELOG.md LICENSE bench dev docs \
-	eslint.config.mjs examples package.json package-lock.json tests tools browser/tsconfig.json tab/tsconfig.json
+	eslint.config.mjs examples package.json package-lock.json tests tools browser/tsconfig.json tab/tsconfig.json \
+	tab/js/natives.d.ts
 CLEANFILES = $(generated_sources) cflags
 
 include base/local.mk

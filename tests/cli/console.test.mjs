@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { test } from 'node:test';
-import { root, needsNode20, run, scratchDir, tabloop } from '../support/lib.mjs';
+import { needsNode20, root, run, scratchDir, tabloop } from '../support/lib.mjs';
 
 const runScript = (t, source) => run(tabloop, ['run', path.join(scratchDir(t, { 'main.js': source }), 'main.js')]);
 
