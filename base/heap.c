@@ -21,6 +21,8 @@ struct heap {
 
 static _Thread_local struct heap *current;
 static _Thread_local ptrdiff_t unsettled_bytes;
+static _Thread_local void (*watcher)(void *data);
+static _Thread_local void *watcher_data;
 
 static void settle(void)
 {
@@ -32,6 +34,8 @@ static void settle(void)
     ptrdiff_t used = atomic_fetch_add_explicit(&heap->used_bytes, change, memory_order_relaxed) + change;
     if (used > heap->limit_bytes && !atomic_exchange(&heap->passed_limit, true))
         heap->on_limit(heap->data);
+    if (watcher && change > 0)
+        watcher(watcher_data);
 }
 
 static inline void charge(ptrdiff_t bytes)
@@ -66,10 +70,21 @@ struct heap *heap_current(void)
     return current;
 }
 
+void heap_watch(void (*on_growth)(void *data), void *data)
+{
+    watcher = on_growth;
+    watcher_data = data;
+}
+
 size_t heap_used_bytes(const struct heap *heap)
 {
     ptrdiff_t used = heap ? atomic_load_explicit(&heap->used_bytes, memory_order_relaxed) : 0;
     return (size_t)MAX(used, 0);
+}
+
+size_t heap_limit_bytes(const struct heap *heap)
+{
+    return heap ? (size_t)heap->limit_bytes : PTRDIFF_MAX;
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): these names belong to the C library and the sanitizers. */

@@ -15,5 +15,10 @@ void heap_free(struct heap *heap); /* once every thread has left it */
 void heap_enter(struct heap *heap); /* for this thread; NULL stops counting */
 struct heap *heap_current(void);
 
+/* Calls `on_growth` each time that this thread has allocated a few kilobytes more. It must not allocate either.
+ * A thread has one watcher; NULL ends it. */
+void heap_watch(void (*on_growth)(void *data), void *data);
+
 /* Lags by a few kilobytes for each thread. NULL gives 0. */
 size_t heap_used_bytes(const struct heap *heap);
+size_t heap_limit_bytes(const struct heap *heap); /* NULL has the largest */

@@ -1,11 +1,7 @@
-#include "base/heap.h"
 #include "base/limits.h"
 #include "tab/js/internal.h"
 #include "tab/loop/loop.h"
 #include "tab/trace/trace.h"
-
-/* Collecting walks the whole heap, so it waits for this much growth, or for the heap to double. */
-#define MIN_GROWTH_BYTES (8 * MIB)
 
 struct js_engine *js_engine_new(const struct js_engine_options *options)
 {
@@ -21,12 +17,12 @@ struct js_engine *js_engine_new(const struct js_engine_options *options)
     engine->scopes = g_ptr_array_new();
     engine->atom_strings = g_array_new(false, true, sizeof(JSValue));
     engine->after_binding = g_array_new(false, false, sizeof(struct after_binding));
-    engine->next_collection_bytes = MIN_GROWTH_BYTES;
     return engine;
 }
 
 static void free_runtime(struct js_engine *engine)
 {
+    js_collector_stop();
     for (guint i = 0; i < engine->atom_strings->len; i++)
         JS_FreeValueRT(engine->runtime, g_array_index(engine->atom_strings, JSValue, i));
     js_members_free(engine);
@@ -64,14 +60,6 @@ void js_engine_free(struct js_engine *engine)
     g_free(engine);
 }
 
-/* After each collection QuickJS lowers its own threshold to half again of what is live, which is often for a small
- * heap. */
-static void relax_collector(struct js_engine *engine)
-{
-    if (JS_GetGCThreshold(engine->runtime) < MIN_GROWTH_BYTES)
-        JS_SetGCThreshold(engine->runtime, MIN_GROWTH_BYTES);
-}
-
 static int on_interrupt(JSContext *ctx, void *data)
 {
     struct js_engine *engine = data;
@@ -79,7 +67,6 @@ static int on_interrupt(JSContext *ctx, void *data)
     loop_safe_point(engine->options.loop);
     if (engine->watcher.tick)
         engine->watcher.tick(engine->watcher_data, ctx);
-    relax_collector(engine);
     return js_engine_is_terminated(engine);
 }
 
@@ -107,7 +94,7 @@ JSRuntime *js_engine_runtime(struct js_engine *engine)
     }
     if (host->import_module)
         JS_SetDynamicImportFunc(runtime, host->import_module, engine->options.data);
-    relax_collector(engine);
+    js_collector_start(engine);
     js_objects_register(engine);
     js_realms_register(engine);
     return runtime;
@@ -159,22 +146,4 @@ void js_engine_terminate(struct js_engine *engine)
 bool js_engine_is_terminated(const struct js_engine *engine)
 {
     return atomic_load_explicit(&engine->terminated, memory_order_relaxed);
-}
-
-void js_engine_collect(struct js_engine *engine)
-{
-    if (!engine->runtime)
-        return;
-    int64_t start_us = trace_begin();
-    JS_RunGC(engine->runtime);
-    js_objects_sweep(engine);
-    size_t used = heap_used_bytes(heap_current());
-    engine->next_collection_bytes = used + MAX(used, MIN_GROWTH_BYTES);
-    trace_end(TRACE_COLLECT, start_us, 0);
-}
-
-void js_engine_collect_if_grown(struct js_engine *engine)
-{
-    if (heap_used_bytes(heap_current()) > engine->next_collection_bytes)
-        js_engine_collect(engine);
 }

@@ -54,7 +54,6 @@ struct js_engine {
     void *watcher_data;
 
     struct js_object *dead_objects; /* linked by `owner`; see js_objects_sweep() */
-    unsigned objects_made;
     size_t next_collection_bytes;
 };
 
@@ -87,6 +86,10 @@ static inline JSValueConst js_pointer_value(void *object)
 
 /* engine.c: `module_count` for one that the engine lacks. */
 size_t js_module_index(const struct js_engine *engine, const struct js_module *module);
+
+/* collector.c: for the engine of this thread. */
+void js_collector_start(struct js_engine *engine);
+void js_collector_stop(void);
 
 /* scope.c */
 void js_realms_register(struct js_engine *engine);

@@ -1,6 +1,7 @@
 sources += \
 	tab/js/binding.h \
 	tab/js/call.c \
+	tab/js/collector.c \
 	tab/js/console.c tab/js/console.h \
 	tab/js/engine.c tab/js/engine.h \
 	tab/js/exotic.c \

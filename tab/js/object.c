@@ -1,7 +1,5 @@
 #include "tab/js/internal.h"
 
-enum { OBJECTS_BETWEEN_CHECKS = 4096 };
-
 /* A wrapper in another world. The object holds it, and it holds the first wrapper in a private property. */
 struct js_alias {
     unsigned world;
@@ -95,8 +93,6 @@ void *js_object_new_with_prototype(JSContext *ctx, const struct js_interface *in
 {
     struct js_realm *realm = js_realm_of(ctx);
     js_objects_sweep(realm->engine);
-    if (++realm->engine->objects_made % OBJECTS_BETWEEN_CHECKS == 0)
-        js_engine_collect_if_grown(realm->engine);
 
     size_t size = sizeof(struct js_object);
     for (const struct js_interface *each = interface; each; each = each->parent)

@@ -78,6 +78,32 @@ static JSContext *new_context(JSRuntime *runtime)
     return ctx;
 }
 
+/* QuickJS forgets a shape once no object has it. Each closure, `await` and step of an iterator would then build the
+ * same few again, so `holder` keeps an object at every step of each. */
+static void keep_common_shapes(JSContext *ctx, JSValueConst holder, JSValueConst global)
+{
+    static const struct {
+        const char *constructor, *properties[2];
+        int flags;
+    } shapes[] = {
+        { "Function", { "length", "name" }, JS_PROP_CONFIGURABLE },
+        { "Object", { "value", "done" }, JS_PROP_C_W_E },
+        { "Promise" },
+    };
+    uint32_t kept = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+        g_auto(js_local) constructor = { ctx, JS_GetPropertyStr(ctx, global, shapes[i].constructor) };
+        g_auto(js_local) prototype = { ctx, JS_GetPropertyStr(ctx, constructor.value, "prototype") };
+        size_t steps = shapes[i].properties[0] ? G_N_ELEMENTS(shapes[i].properties) : 0;
+        for (size_t step = 0; step <= steps; step++) {
+            JSValue object = JS_NewObjectProto(ctx, prototype.value);
+            for (size_t k = 0; k < step; k++)
+                JS_DefinePropertyValueStr(ctx, object, shapes[i].properties[k], JS_UNDEFINED, shapes[i].flags);
+            JS_DefinePropertyValueUint32(ctx, holder, kept++, object, 0);
+        }
+    }
+}
+
 static JSContext *new_realm(struct js_scope *scope, unsigned world)
 {
     struct js_engine *engine = scope->engine;
@@ -103,6 +129,7 @@ static JSContext *new_realm(struct js_scope *scope, unsigned world)
     JS_SetContextOpaque(ctx, realm);
     JSValue holder = JS_NewObjectProtoClass(ctx, JS_NULL, engine->realm_class);
     JS_SetOpaque(holder, realm);
+    keep_common_shapes(ctx, holder, global.value);
     JS_SetClassProto(ctx, engine->realm_class, holder);
 
     js_install_globals(ctx);

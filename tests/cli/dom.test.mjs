@@ -73,6 +73,19 @@ test('mounting and unmounting 1,000 times stays within a small limit', async (t)
   assert.equal(rounds, 1000);
 });
 
+test('garbage does not carry a tab that is nearly full over its limit', async (t) => {
+  const kept = await inTab(t, async () => {
+    const blocks = Array.from({ length: 40 }, () => new Uint8Array(1 << 20));
+    for (let i = 0; i < 500; i++) {
+      const cycle = { data: new Uint8Array(100_000) };
+      cycle.self = cycle;
+      document.createElement('p').append(document.createElement('b'), 'x'.repeat(100_000));
+    }
+    return blocks.length;
+  }, null, '--memory-limit', '56');
+  assert.equal(kept, 40);
+});
+
 async function randomCalls(seed) {
   const pick = (items) => {
     seed = (Math.imul(seed, 1103515245) + 12345) >>> 0;

@@ -57,7 +57,6 @@ static JSValue replace_children(struct js_call *call, bool with_shadows)
     if (!fragment)
         return JS_EXCEPTION;
     node_replace_all(markup_container(node), fragment);
-    js_engine_collect_if_grown(call->scope->engine);
     return JS_UNDEFINED;
 }
 

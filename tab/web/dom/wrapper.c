@@ -125,7 +125,6 @@ JSValue js_take_node(JSContext *ctx, struct node *node)
 {
     JSValue value = js_from_node(ctx, node);
     node_unref(node);
-    js_engine_collect_if_grown(js_engine_of(ctx));
     return value;
 }
 
