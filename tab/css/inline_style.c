@@ -33,6 +33,14 @@ void css_inline_style_replace(struct element *element, struct str text)
     css->inline_style = parse_for(element, text);
 }
 
+bool css_inline_style_set(struct element *element, struct css_name name, struct str text)
+{
+    struct css_engine *engine = element->node.document->style;
+    struct css_block **block = css_inline_style(element);
+    return engine ? css_shared_block_set(engine, block, name, text)
+                  : css_block_set(css_block_edit(block), name, text, false);
+}
+
 static void write_attribute(struct element *element, void (*set)(struct element *element, atom name, struct str value))
 {
     g_autoptr(GString) text = g_string_sized_new(64);

@@ -1,8 +1,9 @@
 /* Elements that match the same rules and inherit the same values share a style, so the cascade runs once for a whole
- * list of rows. Equal style attributes share a block to that end. Both tables have a fixed size. */
+ * list of rows. Equal style attributes share a block to that end, and so do those that script builds by the same
+ * steps. Both tables have a fixed size. */
 #include "tab/css/engine_state.h"
 
-enum { SHARED_STYLES = 2048, SHARED_BLOCKS = 256 };
+enum { SHARED_STYLES = 2048, SHARED_BLOCKS = 256, MAX_SHARED_DECLARATIONS = 48 };
 
 struct css_shared_style {
     uint64_t hash;
@@ -11,33 +12,77 @@ struct css_shared_style {
     struct css_match matches[];
 };
 
+/* `block` is what `text` parses to, or what `base` becomes once `name` is set to `text`. */
 struct css_shared_block {
+    struct css_block *block, *base;
+    struct css_name name;
     char *text;
     size_t length;
-    struct css_block *block;
 };
 
-struct css_block *css_shared_block(struct css_engine *engine, struct str text, bool allows_quirks)
+static uint64_t stir(uint64_t hash, uintptr_t value)
+{
+    return (hash ^ hash >> 29 ^ value) * 0x9E3779B97F4A7C15U;
+}
+
+static void clear_slot(struct css_shared_block *slot)
+{
+    g_free(slot->text);
+    css_block_unref(slot->block);
+    css_block_unref(slot->base);
+}
+
+/* The caller fills in its `block`, if it has none. */
+static struct css_shared_block *claim_slot(struct css_engine *engine, struct css_block *base, struct css_name name,
+                                           struct str text)
 {
     if (!engine->shared_blocks)
         engine->shared_blocks = g_new0(struct css_shared_block, SHARED_BLOCKS);
-    struct css_shared_block *slot = &engine->shared_blocks[str_hash(text) % SHARED_BLOCKS];
+    uint64_t hash = stir(stir(str_hash(text), (uintptr_t)base), (uintptr_t)name.id + name.custom);
+    struct css_shared_block *slot = &engine->shared_blocks[(hash >> 32) % SHARED_BLOCKS];
+    if (slot->base != base || slot->name.id != name.id || slot->name.custom != name.custom ||
+        !str_equal(text, (struct str){ slot->text, slot->length })) {
+        clear_slot(slot);
+        *slot = (struct css_shared_block){ NULL, base ? css_block_ref(base) : NULL, name, str_dup(text), text.length };
+    }
+    return slot;
+}
+
+struct css_block *css_shared_block(struct css_engine *engine, struct str text, bool allows_quirks)
+{
+    struct css_shared_block *slot = claim_slot(engine, NULL, (struct css_name){ 0 }, text);
     struct css_origin origin = { document_base_url(engine->document), allows_quirks };
     if (!slot->block || slot->block->origin.allows_quirks != allows_quirks ||
-        slot->block->origin.base_url != origin.base_url || !str_equal(text, (struct str){ slot->text, slot->length })) {
-        g_free(slot->text);
+        slot->block->origin.base_url != origin.base_url) {
         css_block_unref(slot->block);
-        *slot = (struct css_shared_block){ str_dup(text), text.length, css_block_new(text, origin) };
+        slot->block = css_block_new(text, origin);
     }
     return css_block_ref(slot->block);
 }
 
+bool css_shared_block_set(struct css_engine *engine, struct css_block **block, struct css_name name, struct str text)
+{
+    /* A block that no one shares has had a step of its own, so no other will follow it. */
+    struct css_block *base = *block;
+    if (base->refs == 1 || base->count > MAX_SHARED_DECLARATIONS)
+        return css_block_set(css_block_edit(block), name, text, false);
+    struct css_shared_block *slot = claim_slot(engine, base, name, text);
+    if (!slot->block) {
+        slot->block = css_block_ref(base);
+        if (!css_block_set(css_block_edit(&slot->block), name, text, false)) {
+            css_block_unref(slot->block);
+            slot->block = css_block_ref(base);
+        }
+    }
+    *block = css_block_ref(slot->block);
+    css_block_unref(base);
+    return slot->block != slot->base;
+}
+
 void css_forget_shared_blocks(struct css_engine *engine)
 {
-    for (size_t i = 0; engine->shared_blocks && i < SHARED_BLOCKS; i++) {
-        g_free(engine->shared_blocks[i].text);
-        css_block_unref(engine->shared_blocks[i].block);
-    }
+    for (size_t i = 0; engine->shared_blocks && i < SHARED_BLOCKS; i++)
+        clear_slot(&engine->shared_blocks[i]);
     g_clear_pointer(&engine->shared_blocks, g_free);
 }
 
@@ -57,11 +102,6 @@ void css_forget_shared_styles(struct css_engine *engine)
     for (size_t i = 0; engine->shared_styles && i < SHARED_STYLES; i++)
         free_shared_style(engine->shared_styles[i]);
     g_clear_pointer(&engine->shared_styles, g_free);
-}
-
-static uint64_t stir(uint64_t hash, uintptr_t value)
-{
-    return (hash ^ hash >> 29 ^ value) * 0x9E3779B97F4A7C15U;
 }
 
 static uint64_t hash_key(const struct css_share_key *key)

@@ -94,13 +94,20 @@ static bool refuses_changes(struct js_call *call)
     return declaration->kind >= OF_DESCRIPTORS;
 }
 
+static bool edit(const struct declaration *declaration, struct css_name name, struct str text, bool is_important)
+{
+    if (declaration->kind == OF_ATTRIBUTE && text.length && !is_important)
+        return css_inline_style_set(element_of(declaration), name, text);
+    struct css_block *block = css_block_edit(block_slot(declaration));
+    return text.length ? css_block_set(block, name, text, is_important) : css_block_remove(block, name);
+}
+
 static JSValue set_value(struct js_call *call, struct css_name name, struct str text, bool is_important)
 {
     if (refuses_changes(call))
         return JS_EXCEPTION;
     prepare_edit(call->self);
-    struct css_block *block = css_block_edit(block_slot(call->self));
-    if (text.length ? css_block_set(block, name, text, is_important) : css_block_remove(block, name))
+    if (edit(call->self, name, text, is_important))
         commit(call->self);
     return JS_UNDEFINED;
 }
