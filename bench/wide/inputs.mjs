@@ -82,6 +82,7 @@ const INPUTS = {
   images: (n) => page(repeat(n, (i) => `<img src="/image.png/${i}">`)),
   'image.png': picture,
   frames: (n) => page(repeat(n, (i) => `<iframe src="/blocks/${1 + i % 5}"></iframe>`)),
+  data: () => page(''),
   'data.json': (n) => ['application/json', `[${repeat(n, (i) => `{"id":${i},"name":"${words(i, 6)}"}`, ',')}]`],
   logs: (n) => page(`<script>for (let i = 0; i < ${n}; i++) console.log('line', i)</script>`),
   tasks: (n) => page(`<script>for (let i = 0; i < ${n}; i++) setTimeout(() => Promise.resolve().then(() => console.log(i)))</script>`),
@@ -98,7 +99,7 @@ export async function serveInputs(folder) {
     return response.writeHead(200, { 'content-type': type }).end(body);
   });
   const url = (kind, n = 0) => {
-    for (const name of [kind, `${kind}.css`, `${kind}.js`]) if (INPUTS[name]) make(name, n);
+    for (const name of [kind, `${kind}.css`, `${kind}.js`, `${kind}.json`]) if (INPUTS[name]) make(name, n);
     return `${origin}/${kind}/${n}`;
   };
   return { url, close };

@@ -162,6 +162,6 @@ export default {
     localStorage.clear();
     return sum;
   }],
-  'fetch-json': [100_000, 'blank', async (n) => (await (await fetch(`/data.json/${n}`)).json()).length],
+  'fetch-json': [100_000, 'data', async (n) => (await (await fetch(`/data.json/${n}`)).json()).length],
   clone: [50_000, 'blank', (n) => structuredClone(Array.from({ length: n }, (_, id) => ({ id, tags: ['a', `t${id}`] }))).length],
 };
