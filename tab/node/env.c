@@ -40,6 +40,12 @@ static bool tell_process(struct node_env *env, const char *event, int argc, JSVa
     return is_true;
 }
 
+void node_warn(JSContext *ctx, const char *name, const char *message)
+{
+    g_auto(js_local) text = { ctx, js_from_text(ctx, message) }, kind = { ctx, js_from_text(ctx, name) };
+    tell_process(node_env_of(ctx), "emitWarning", 2, (JSValueConst[]){ text.value, kind.value });
+}
+
 static void report_error(JSContext *ctx, JSValueConst error)
 {
     tell_process(node_env_of(ctx), "onUncaught", 1, &error);

@@ -21,6 +21,8 @@ assets += \
 	tab/node/lib/net.js \
 	tab/node/lib/path.js \
 	tab/node/lib/process.js \
+	tab/node/lib/read_stream.js \
+	tab/node/lib/readable.js \
 	tab/node/lib/scratch.js \
 	tab/node/lib/socket.js \
 	tab/node/lib/syscalls.js \

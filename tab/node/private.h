@@ -46,7 +46,7 @@ struct node_env {
     GQueue immediates;
     unsigned referenced_immediate_count;
     struct timers timers;
-    bool is_in_batch; /* Node 10: another callback of this batch follows, so the queues wait */
+    bool is_in_batch; /* the queues wait for the next callback of this batch: in Node 10, or after one that threw */
     bool has_rejections;
 
     struct pool *pool;
@@ -60,6 +60,7 @@ struct node_env *node_env_of(JSContext *ctx);
 bool node_is_running(const struct node_env *env);
 void node_print(struct node_env *env, struct str text, bool is_error);
 void node_exit(struct node_env *env, int status); /* no callback runs afterwards */
+void node_warn(JSContext *ctx, const char *name, const char *message);
 JSValue node_throw_invalid_callback(JSContext *ctx, JSValueConst given);
 
 /* queues.c */
@@ -67,7 +68,7 @@ extern const struct js_interface immediate_interface;
 extern const struct js_member immediate_globals[], callback_natives[];
 struct callback *callback_new(struct node_env *env, const char *label, int count, JSValueConst *values);
 void callback_free(struct callback *callback);
-void callback_invoke(struct callback *callback, JSValueConst this_value);
+bool callback_invoke(struct callback *callback, JSValueConst this_value); /* false if it threw */
 void callback_mark(JSRuntime *runtime, const struct callback *callback, JS_MarkFunc *mark);
 void queues_run_ticks(struct node_env *env);
 void queues_run_pending(struct node_env *env);

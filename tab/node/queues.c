@@ -25,11 +25,10 @@ void callback_free(struct callback *callback)
     g_free(callback);
 }
 
-void callback_invoke(struct callback *callback, JSValueConst this_value)
+bool callback_invoke(struct callback *callback, JSValueConst this_value)
 {
-    if (node_is_running(callback->env))
-        js_invoke_void(callback->env->ctx, callback->values[0], this_value, callback->value_count - 1,
-                       callback->values + 1);
+    return node_is_running(callback->env) && js_invoke_void(callback->env->ctx, callback->values[0], this_value,
+                                                            callback->value_count - 1, callback->values + 1);
 }
 
 void callback_mark(JSRuntime *runtime, const struct callback *callback, JS_MarkFunc *mark)
@@ -164,10 +163,10 @@ static void run_immediate(void *data)
     struct immediate *immediate = env->immediates.head->data;
     struct callback *callback = take_out(immediate);
     JSValue this_value = js_return(env->ctx, immediate);
-    callback_invoke(callback, this_value);
+    bool has_returned = callback_invoke(callback, this_value);
     JS_FreeValue(env->ctx, this_value);
     callback_free(callback);
-    env->is_in_batch = env->options.is_node10 && next_immediate(phase);
+    env->is_in_batch = (env->options.is_node10 || !has_returned) && next_immediate(phase);
 }
 
 void queues_run_immediates(struct node_env *env)

@@ -194,11 +194,11 @@ static void run_timeout(void *data)
     unlist(timeout);
     int64_t start_ms = timeout->repeats ? choose_start_ms(env, timeout) : 0;
     JSValue this_value = js_return(env->ctx, timeout);
-    callback_invoke(timeout->callback, this_value);
+    bool has_returned = callback_invoke(timeout->callback, this_value);
     if (timeout->repeats && !timeout->is_cleared)
         start(timeout, start_ms);
     JS_FreeValue(env->ctx, this_value);
-    env->is_in_batch = continue_list(phase) && env->options.is_node10;
+    env->is_in_batch = continue_list(phase) && (env->options.is_node10 || !has_returned);
 }
 
 /* Node takes a millisecond or so from the end of the main script to its first turn, so there a timer of 1 ms is
@@ -261,6 +261,8 @@ static JSValue set_timeout(struct js_call *call)
     if (!JS_IsFunction(ctx, call->args[0].value))
         return node_throw_invalid_callback(ctx, call->args[0].value);
     double delay_ms = call->args[1].number;
+    if (delay_ms > INT32_MAX)
+        node_warn(ctx, "TimeoutOverflowWarning", "A delay that does not fit into 32 bits was set to 1 ms.");
     struct timeout *timeout = js_object_new(ctx, &timeout_interface);
     timeout->env = node_env_of(ctx);
     timeout->link.data = timeout;

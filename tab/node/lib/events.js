@@ -5,6 +5,9 @@ const { abortError, checkCallback, coded } = require('./errors.js');
 /** @typedef {((...args: any[]) => any) & { listener?: Function }} Listener */
 
 const LISTENERS = Symbol('listeners');
+const CAPTURES = Symbol('captures');
+const errorMonitor = Symbol('events.errorMonitor');
+const captureRejectionSymbol = Symbol.for('nodejs.rejection');
 
 /**
  * Lists are replaced and never changed, so emit() needs no copy. The table is made on first use, since old code
@@ -29,6 +32,10 @@ function add(emitter, name, listener, isFirst) {
   if (table.has('newListener')) emitter.emit('newListener', name, listener.listener ?? listener);
   const others = table.get(name) ?? [];
   table.set(name, isFirst ? [listener, ...others] : [...others, listener]);
+  if (others.length && others.length === emitter.getMaxListeners()) {
+    const problem = `Possible EventEmitter memory leak detected: ${others.length + 1} ${String(name)} listeners`;
+    require('./process.js').process.emitWarning(problem, 'MaxListenersExceededWarning');
+  }
   return emitter;
 }
 
@@ -50,8 +57,25 @@ function onlyOnce(emitter, name, listener) {
   return Object.assign(wrapper, { listener });
 }
 
+/**
+ * What an async listener rejects with becomes an `error` event, whose own listeners are not watched.
+ * @type {(emitter: any, result: any, name: string | symbol, args: unknown[]) => void}
+ */
+function captureRejection(emitter, result, name, args) {
+  if (name === 'error' || typeof result?.then !== 'function') return;
+  result.then(undefined, (/** @type {unknown} */ error) =>
+    require('NodeNative').nextTick(() => {
+      if (emitter[captureRejectionSymbol]) emitter[captureRejectionSymbol](error, name, ...args);
+      else emitter.emit('error', error);
+    }),
+  );
+}
+
 /** A plain function, so that `EventEmitter.call(this)` works. @type {any} */
-const EventEmitter = function EventEmitter() {};
+const EventEmitter = /** @this {object} */ function EventEmitter(/** @type {any} */ options) {
+  if (options?.captureRejections || module.exports.captureRejections)
+    Object.defineProperty(this, CAPTURES, { value: true });
+};
 
 /** @type {Record<string, (this: any, name: any, ...rest: any[]) => any>} */
 const methods = {
@@ -85,6 +109,7 @@ const methods = {
     return this;
   },
   emit(name, ...args) {
+    if (name === 'error' && tableOf(this).has(errorMonitor)) this.emit(errorMonitor, ...args);
     const listeners = tableOf(this).get(name);
     if (!listeners && name === 'error') {
       if (args[0] instanceof Error) throw args[0];
@@ -94,7 +119,10 @@ const methods = {
         `Unhandled error. (${require('../../js/inspect.js').inspect(args[0])})`,
       );
     }
-    for (const listener of listeners ?? []) listener.apply(this, args);
+    for (const listener of listeners ?? []) {
+      const result = listener.apply(this, args);
+      if (this[CAPTURES]) captureRejection(this, result, name, args);
+    }
     return Boolean(listeners);
   },
   rawListeners(name) {
@@ -194,4 +222,12 @@ function on(source, name, { signal } = {}) {
   };
 }
 
-module.exports = Object.assign(EventEmitter, { EventEmitter, defaultMaxListeners: 10, on, once });
+module.exports = Object.assign(EventEmitter, {
+  EventEmitter,
+  captureRejections: false,
+  captureRejectionSymbol,
+  defaultMaxListeners: 10,
+  errorMonitor,
+  on,
+  once,
+});

@@ -255,6 +255,12 @@ for (const [name, operation] of Object.entries(operations)) {
 
 promises.open = (/** @type {any[]} */ ...args) => runPromised(operations.open(...args)).then(fileHandle);
 
+/** @type {(path: unknown, options?: any) => unknown} */
+fs.createReadStream = (path, options) => {
+  const { ReadStream } = require('./read_stream.js');
+  return new ReadStream(toPath(path), operations.open(path, options?.flags), toOptions(options));
+};
+
 /** @param {unknown} path */
 fs.existsSync = (path) => {
   try {

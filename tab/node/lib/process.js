@@ -185,6 +185,7 @@ module.exports = {
   process,
   emitBeforeExit,
   emitExit,
+  emitWarning: process.emitWarning,
   finish,
   onUncaught,
   reportRejections,

@@ -4,7 +4,7 @@ const native = require('NodeNative');
 const NodeSocket = require('NodeSocket');
 const { Buffer, toBytes } = require('./buffer.js');
 const { coded, systemError } = require('./errors.js');
-const EventEmitter = require('./events.js');
+const { Readable } = require('./readable.js');
 const { one, runLater } = require('./syscalls.js');
 
 const { READABLE, WRITABLE } = NodeSocket;
@@ -29,37 +29,16 @@ function lookUp(host, done) {
   });
 }
 
-/** How many bytes at the end begin a UTF-8 character that is not complete. @param {Uint8Array} bytes */
-function unfinishedLength(bytes) {
-  for (let back = 1; back <= Math.min(3, bytes.length); back++) {
-    const byte = bytes[bytes.length - back];
-    if (byte >= 0xc0) return back < Math.clz32(~byte << 24) ? back : 0;
-    if (byte < 0x80) break;
-  }
-  return 0;
-}
-
-class Socket extends EventEmitter {
+class Socket extends Readable {
   connecting = false;
-  destroyed = false;
-  readableEnded = false;
   writableEnded = false;
   writableFinished = false;
   writableLength = 0;
-  bytesRead = 0;
   bytesWritten = 0;
   /** @type {any} */
   #handle;
   #isReferenced = true;
   #target = '';
-  /** Null until the script pauses it or reads. @type {boolean | null} */
-  #isFlowing = null;
-  /** @type {any[]} */
-  #received = [];
-  #hasReceivedEnd = false;
-  /** @type {string | undefined} */
-  #encoding;
-  #unfinished = Buffer.alloc(0);
   /** @type {{ bytes: any, callback?: Function }[]} */
   #unsent = [];
   #needsDrain = false;
@@ -90,11 +69,12 @@ class Socket extends EventEmitter {
   #adopt(descriptor) {
     this.#handle = new NodeSocket(descriptor, (/** @type {number} */ ready) => this.#onReady(ready));
     this.#handle.setReferenced(this.#isReferenced);
-    this.#watch();
+    this._read();
   }
 
-  #watch() {
-    const reads = !this.connecting && !this.#hasReceivedEnd && (this.#isFlowing || this.#received.length < 4);
+  /** Watches for what the socket can use now. */
+  _read() {
+    const reads = !this.connecting && this._wantsMore;
     this.#handle?.watch((reads ? READABLE : 0) | (this.connecting || this.#unsent.length ? WRITABLE : 0));
   }
 
@@ -127,7 +107,7 @@ class Socket extends EventEmitter {
     if (this.connecting) return this.#onConnected();
     if (ready & READABLE) this.#receive();
     if (ready & WRITABLE) this.#send(native.queuePending);
-    this.#watch();
+    this._read();
   }
 
   #onConnected() {
@@ -138,85 +118,19 @@ class Socket extends EventEmitter {
     this.#send(native.nextTick);
     this.emit('connect');
     this.emit('ready');
-    this.#watch();
+    this._read();
   }
 
   #receive() {
     const result = this.#handle.read();
     if (result === EAGAIN) return;
     if (result < 0) return this.#fail(result, 'read');
-    if (result === 0) this.#hasReceivedEnd = true;
-    else this.#received.push(Buffer.from(result));
-    this.bytesRead += result.byteLength ?? 0;
-    this.#flow();
+    this.push(result === 0 ? null : Buffer.from(result));
   }
 
-  /** @param {any} bytes */
-  #decode(bytes) {
-    const whole = Buffer.concat([this.#unfinished, bytes]);
-    const end = whole.length - (/utf-?8/i.test(String(this.#encoding)) ? unfinishedLength(whole) : 0);
-    this.#unfinished = whole.subarray(end);
-    return whole.toString(this.#encoding, 0, end);
-  }
-
-  #flow() {
-    while (this.#isFlowing && this.#received.length && !this.destroyed) {
-      const bytes = this.#received.shift();
-      const chunk = this.#encoding ? this.#decode(bytes) : bytes;
-      if (chunk.length) this.emit('data', chunk);
-    }
-    if (this.#hasReceivedEnd && !this.#received.length) native.nextTick(() => this.#onEnd());
-    this.#watch();
-  }
-
-  #onEnd() {
-    if (this.readableEnded || this.destroyed) return;
-    this.readableEnded = true;
-    this.emit('end');
+  _ended() {
     if (this.writableFinished) this.destroy();
     else if (!this.allowHalfOpen) native.nextTick(() => this.end());
-  }
-
-  /** @type {(name: string, listener: Function) => this} */
-  on(name, listener) {
-    super.on(name, listener);
-    return name === 'data' && this.#isFlowing !== false ? this.resume() : this;
-  }
-
-  resume() {
-    if (!this.#isFlowing) native.nextTick(() => this.#flow());
-    this.#isFlowing = true;
-    return this;
-  }
-
-  pause() {
-    this.#isFlowing = false;
-    return this;
-  }
-
-  setEncoding(encoding = 'utf8') {
-    this.#encoding = encoding;
-    return this;
-  }
-
-  /** @param {any} destination */
-  pipe(destination, { end = true } = {}) {
-    this.on('data', (/** @type {unknown} */ chunk) => destination.write(chunk) === false && this.pause());
-    destination.on('drain', () => this.resume());
-    if (end) this.once('end', () => destination.end?.());
-    return destination;
-  }
-
-  async *[Symbol.asyncIterator]() {
-    const ended = new AbortController();
-    this.once('end', () => ended.abort()).once('close', () => ended.abort());
-    try {
-      for await (const [chunk] of EventEmitter.on(this, 'data', { signal: ended.signal })) yield chunk;
-    } catch (/** @type {any} */ error) {
-      if (error.code !== 'ABORT_ERR') throw error;
-    } finally {
-      if (!this.readableEnded) this.destroy();
-    }
   }
 
   /** @param {(callback: Function) => void} later how a finished write is reported */
@@ -224,7 +138,7 @@ class Socket extends EventEmitter {
     if (this.connecting || !this.#handle) return;
     for (let next; (next = this.#unsent[0]);) {
       const count = this.#handle.write(next.bytes);
-      if (count === EAGAIN) return this.#watch();
+      if (count === EAGAIN) return this._read();
       if (count < 0) return this.#fail(count, 'write');
       this.writableLength -= count;
       next.bytes = next.bytes.subarray(count);
