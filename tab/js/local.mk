@@ -15,4 +15,4 @@ sources += \
 	tab/js/scope.c tab/js/scope.h \
 	tab/js/stack.c tab/js/stack.h \
 	tab/js/value.c tab/js/value.h
-assets += tab/js/inspect.js tab/js/legacy_regexp.js
+assets += tab/js/from_async.js tab/js/inspect.js tab/js/legacy_regexp.js

@@ -104,6 +104,18 @@ static void keep_common_shapes(JSContext *ctx, JSValueConst holder, JSValueConst
     }
 }
 
+static void replace_from_async(JSContext *ctx, JSValueConst global)
+{
+    static const struct js_member member = { "fromAsync", .script = "tab/js/from_async.js", .args = "v",
+                                             .flags = JS_PROMISED };
+    g_auto(js_local) array = { ctx, JS_GetPropertyStr(ctx, global, "Array") };
+    JSAtom name = JS_NewAtom(ctx, member.name);
+    JS_DeleteProperty(ctx, array.value, name, 0); /* or the engine would first load its own */
+    JS_DefinePropertyValue(ctx, array.value, name, js_member_function(ctx, NULL, &member),
+                           JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE);
+    JS_FreeAtom(ctx, name);
+}
+
 static JSContext *new_realm(struct js_scope *scope, unsigned world)
 {
     struct js_engine *engine = scope->engine;
@@ -132,6 +144,7 @@ static JSContext *new_realm(struct js_scope *scope, unsigned world)
     keep_common_shapes(ctx, holder, global.value);
     JS_SetClassProto(ctx, engine->realm_class, holder);
 
+    replace_from_async(ctx, global.value);
     js_install_globals(ctx);
     for (const struct js_module *const *module = engine->options.modules; *module; module++) {
         if ((*module)->realm_created)

@@ -388,6 +388,10 @@ struct element *custom_element_create(struct document *document, struct dom_name
 struct element *custom_element_create_for_parser(struct document *document, atom name, atom is)
 {
     struct custom_definition *definition = custom_look_up(document, ATOM_NS_HTML, name, is);
+    /* https://html.spec.whatwg.org/multipage/parsing.html#create-an-element-for-the-token */
+    struct js_engine *engine = definition ? definition->object.scope->engine : NULL;
+    if (engine && js_stack_is_empty(engine) && js_run_microtasks(engine))
+        definition = custom_look_up(document, ATOM_NS_HTML, name, is);
     if (!context_of(definition))
         return NULL;
     struct element *element =

@@ -216,6 +216,15 @@ bool loader_blocks_rendering(const struct document_loader *loader)
            script_runner_blocks_rendering(window->scripts);
 }
 
+/* Lets observers see what has been parsed. False if they took the parser away. */
+static bool checkpoint(struct document_loader *loader)
+{
+    unsigned generation = loader->generation;
+    if (js_stack_is_empty(loader->window->global.page->engine))
+        js_run_microtasks(loader->window->global.page->engine);
+    return generation == loader->generation;
+}
+
 /* Runs the script that the parser stopped at, or the one that it has waited for. False if it lost its parser. */
 static bool run_script(struct document_loader *loader, bool is_awaited)
 {
@@ -224,9 +233,7 @@ static bool run_script(struct document_loader *loader, bool is_awaited)
     struct html_parser_script script =
         is_awaited ? (struct html_parser_script){ 0 } : html_parser_script(loader->parser);
     g_autoptr(node_t) guard = node_ref((struct node *)script.element);
-    if (js_stack_is_empty(window->global.page->engine))
-        js_run_microtasks(window->global.page->engine);
-    if (generation != loader->generation)
+    if (!checkpoint(loader))
         return false;
     html_parser_push_insertion_point(loader->parser);
     bool is_written = loader->script_nesting++ > 0;
@@ -324,7 +331,7 @@ static bool advance(struct document_loader *loader)
     struct window *window = loader->window;
     switch (loader->stage) {
     case STAGE_PARSING:
-        if (!parse(loader, TOKENS_PER_TASK))
+        if (!parse(loader, TOKENS_PER_TASK) || !checkpoint(loader))
             return false;
         finish_parsing(loader);
         return true;
