@@ -250,16 +250,21 @@ static void note_static_position(struct flow *flow, struct box *child)
     const struct area *area = flow->area;
     bool is_rtl = box_is_rtl(flow->box);
     struct band band = { area->left, area->left + area->width };
-    double share = is_rtl;
+    double along = align_share(child->style->flex->justify_self, 0, is_rtl);
+    struct static_position position = { .y = flow_next_y(flow),
+                                        .x_share = is_rtl ? 1 - along : along,
+                                        .y_share = align_share(child->style->flex->align_self, 0, false) };
+    double share = position.x_share;
     if (child->style->box->was_inline) {
-
+        position.x_share = is_rtl;
+        position.y_share = 0;
         band = floats_band(flow->floats, flow_next_context_y(flow), 0, flow->origin.x + band.left,
                            flow->origin.x + band.right);
         band = (struct band){ band.left - flow->origin.x, band.right - flow->origin.x };
         share = text_align_share(flow->box->style->text->align, is_rtl);
     }
-    double x = band.left + snap((band.right - band.left) * share);
-    box_set_static_position(child, (struct static_position){ x, flow_next_y(flow), is_rtl });
+    position.x = band.left + snap((band.right - band.left) * share);
+    box_set_static_position(child, position);
 }
 
 /* Whether the flow after a child can be told from that child's geometry alone. */

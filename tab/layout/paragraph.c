@@ -16,7 +16,8 @@ void *vector_grow(void *items, uint32_t *capacity, size_t needed, size_t item_si
 struct gatherer {
     struct paragraph *paragraph;
     double percent_width;
-    bool follows_space; /* so a collapsible one would go */
+    bool follows_space;       /* so a collapsible one would go */
+    uint32_t after_last_text; /* an index of an item */
 };
 
 static struct piece *add_item(struct paragraph *paragraph, enum piece_type type, struct box *box, uint32_t span,
@@ -39,9 +40,12 @@ static void gather_text(struct gatherer *gatherer, struct box *box, uint32_t spa
     css_keyword collapse = text_box_collapse(box);
     bool collapses = collapse == CSS_COLLAPSE || collapse == CSS_PRESERVE_BREAKS;
     uint32_t start = collapses && gatherer->follows_space && text.length && text.data[0] == ' ';
+    if (start && gatherer->after_last_text && box_wraps(box))
+        paragraph->items.items[gatherer->after_last_text - 1].hides_wrapping_space = true;
     if (start == text.length)
         return;
     struct piece *item = add_item(paragraph, PIECE_TEXT, box, span, str_slice(text, start, text.length));
+    gatherer->after_last_text = paragraph->items.count;
     item->start = start;
     item->length = (uint32_t)text.length - start;
     char last = text.data[text.length - 1];
@@ -203,7 +207,8 @@ static bool can_break_between(struct cutter *cutter, const struct piece *item)
         return false;
     uint32_t span = item->type == PIECE_OPEN ? paragraph->spans.items[item->span].parent : item->span;
     bool follows_space = paragraph->text.items[item->offset - 1] == ' ';
-    if (!box_wraps(paragraph->spans.items[span].box) && !(follows_space && box_wraps(previous->box)))
+    if (!box_wraps(follows_space ? previous->box : paragraph->spans.items[span].box) &&
+        !(follows_space && previous->hides_wrapping_space))
         return false;
     if (previous->type == PIECE_ATOMIC || next->type == PIECE_ATOMIC)
         return paragraph->text.items[item->offset] != ' ';

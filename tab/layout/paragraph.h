@@ -44,7 +44,8 @@ struct piece {
     uint8_t type;
     uint8_t level; /* of bidi embedding */
     bool can_break_before;
-    bool follows_space; /* in the same box */
+    bool hides_wrapping_space; /* one collapsed into its last space, and still allows a break */
+    bool follows_space;        /* in the same box */
 };
 
 /* An inline box, or for span 0 the block itself. */
