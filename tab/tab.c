@@ -181,7 +181,7 @@ static void on_configure(void *data, const struct ipc_message *message)
         trace_start(tab->trace, features);
     g_autofree char *user_agent = json_as_text(json_get(message->body, "userAgent"));
     if (user_agent)
-        net_set_user_agent(tab->net, user_agent, NULL);
+        net_set_user_agent(tab->net, user_agent, NULL, NULL);
     tab->js = thread_start("js", run_js, tab, NULL);
     if (!tab->js)
         give_up(tab, TAB_EXIT_NO_THREADS);

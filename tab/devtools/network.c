@@ -3,7 +3,7 @@
 
 #include "base/limits.h"
 #include "tab/net/decode.h"
-#include "tab/web/page/page.h"
+#include "tab/web/page/navigation.h"
 
 /* For Network.getResponseBody. The oldest go first, and all go when the page navigates. */
 enum { KEPT_MIB = 128, KEPT_OVERHEAD_BYTES = 256 };
@@ -13,7 +13,7 @@ struct kept_body {
     char *id;
     GString *bytes;
     GBytes *post_data;
-    bool is_text, has_ended;
+    bool is_text, has_ended, is_refused;
     const struct encoding *encoding;
     GList link;
 };
@@ -44,8 +44,10 @@ static void put_frame_id(GString *out, struct devtools_session *session, const s
     devtools_put_frame_id(out, "frameId", session, &(struct frame){ .id = request->client->frame_id });
 }
 
-static void put_headers(GString *out, const struct headers *headers)
+/* Gives whether a name repeats. */
+static bool put_headers(GString *out, const struct headers *headers)
 {
+    bool has_repeats = false;
     json_open_object(out, "headers");
     g_autofree bool *is_written = g_new0(bool, headers->count);
     for (unsigned i = 0; i < headers->count; i++) {
@@ -55,12 +57,13 @@ static void put_headers(GString *out, const struct headers *headers)
         for (unsigned other = i + 1; other < headers->count; other++) {
             if (g_ascii_strcasecmp(headers->items[other].name, headers->items[i].name) == 0) {
                 g_string_append_printf(values, "\n%s", headers->items[other].value);
-                is_written[other] = true;
+                is_written[other] = has_repeats = true;
             }
         }
         json_put_str(out, headers->items[i].name, str_from_gstring(values));
     }
     json_close_object(out);
+    return has_repeats;
 }
 
 static void put_post_data(GString *out, struct str body)
@@ -93,13 +96,32 @@ void network_put_request(GString *out, struct devtools_session *session, const s
     put_frame_id(out, session, request);
 }
 
-static void put_response(GString *out, const char *key, const struct fetch_response *response)
+/* Missing: the steps before the response are not timed apart, which -1 says. */
+static void put_timing(GString *out, const struct net_request *request)
+{
+    static const char *const untimed[] = { "proxyStart", "proxyEnd", "dnsStart", "dnsEnd",      "connectStart",
+                                           "connectEnd", "sslStart", "sslEnd",   "workerStart", "workerReady" };
+    json_open_object(out, "timing");
+    json_put_double(out, "requestTime", (double)request->start_us / G_USEC_PER_SEC);
+    for (size_t i = 0; i < G_N_ELEMENTS(untimed); i++)
+        json_put_int(out, untimed[i], -1);
+    json_put_int(out, "sendStart", 0);
+    json_put_int(out, "sendEnd", 0);
+    json_put_double(out, "receiveHeadersEnd", (double)(g_get_monotonic_time() - request->start_us) / 1000);
+    json_close_object(out);
+}
+
+/* `request` is NULL for a redirect, whose own is gone. Gives what put_headers() does. */
+static bool put_response(GString *out, const char *key, const struct fetch_response *response,
+                         const struct net_request *request)
 {
     json_open_object(out, key);
+    if (request)
+        put_timing(out, request);
     json_put_str(out, "url", url_without_fragment(response->url));
     json_put_int(out, "status", response->status);
     json_put_text(out, "statusText", response->status_text);
-    put_headers(out, &response->headers);
+    bool has_repeats = put_headers(out, &response->headers);
     json_put_text(out, "mimeType", response->mime_type);
     json_put_text(out, "protocol", response->protocol);
     if (response->remote_address) {
@@ -110,6 +132,7 @@ static void put_response(GString *out, const char *key, const struct fetch_respo
     json_put_bool(out, "fromServiceWorker", false);
     json_put_text(out, "securityState", url_is_trustworthy(response->url) ? "secure" : "insecure");
     json_close_object(out);
+    return has_repeats;
 }
 
 static GString *new_event(const struct network *network, const struct net_request *request)
@@ -192,8 +215,20 @@ static void on_request(void *data, const struct net_request *request, const stru
     put_initiator(out, request);
     json_put_bool(out, "redirectHasExtraInfo", false);
     if (redirect)
-        put_response(out, "redirectResponse", redirect);
+        put_response(out, "redirectResponse", redirect, NULL);
     devtools_emit(network->session, "Network.requestWillBeSent", out);
+}
+
+/* Playwright tells the values of a repeated header apart only in these events. */
+static void emit_extra_info(struct network *network, const struct net_request *request,
+                            const struct fetch_response *response)
+{
+    g_autoptr(GString) sent = new_event(network, request), received = new_event(network, request);
+    put_headers(sent, &request->headers);
+    devtools_emit(network->session, "Network.requestWillBeSentExtraInfo", sent);
+    put_headers(received, &response->headers);
+    json_put_int(received, "statusCode", response->status);
+    devtools_emit(network->session, "Network.responseReceivedExtraInfo", received);
 }
 
 static void on_response(void *data, const struct net_request *request, const struct fetch_response *response)
@@ -206,10 +241,13 @@ static void on_response(void *data, const struct net_request *request, const str
     body->is_text =
         g_str_has_prefix(type, "text/") || mime_is_json(type) || mime_is_javascript(type) || mime_is_xml(type);
     body->encoding = response->encoding;
+    body->is_refused = is_navigation(request) && !response_has_document(response);
     g_autoptr(GString) out = new_event(network, request);
     put_frame_id(out, network->session, request);
-    put_response(out, "response", response);
-    json_put_bool(out, "hasExtraInfo", false);
+    bool has_repeats = put_response(out, "response", response, request);
+    if (has_repeats)
+        emit_extra_info(network, request, response);
+    json_put_bool(out, "hasExtraInfo", has_repeats);
     devtools_emit(network->session, "Network.responseReceived", out);
 }
 
@@ -228,6 +266,10 @@ static void on_end(void *data, const struct net_request *request, const struct f
 {
     struct network *network = data;
     struct kept_body *body = g_hash_table_lookup(network->by_serial, &request->serial);
+    /* Playwright learns only from this that the navigation is over. */
+    static const struct fetch_error aborted = { "net::ERR_ABORTED" };
+    if (body && body->is_refused)
+        error = &aborted;
     if (body)
         body->has_ended = !error;
     g_autoptr(GString) out = new_event(network, request);
@@ -322,10 +364,11 @@ void network_set_user_agent(struct devtools_call *call)
 {
     g_autofree char *agent = json_as_text(devtools_require(call, "userAgent", JSON_KIND_STRING));
     g_autofree char *languages = json_as_text(json_get(call->params, "acceptLanguage"));
+    g_autofree char *platform = json_as_text(json_get(call->params, "platform"));
     if (!http_is_header_value(str_from(agent)) || !http_is_header_value(str_from(languages)))
         devtools_fail(call, "Invalid characters found in userAgent or acceptLanguage");
     else if (agent)
-        net_set_user_agent(call->page->net, agent, languages);
+        net_set_user_agent(call->page->net, agent, languages, platform);
 }
 
 static void set_cache_disabled(struct devtools_call *call)

@@ -62,6 +62,7 @@ static struct fetch *fetch_new(struct fetch_group *group, const struct fetch_req
     fetch->net = net_ref(group->net);
     fetch->request = (struct net_request){
         .serial = ++group->net->last_serial,
+        .start_us = g_get_monotonic_time(),
 
         .client = client,
         .destination = request->destination,

@@ -166,6 +166,7 @@ static void follow_redirect(struct fetch *fetch, const struct fetch_response *re
     if (!may_redirect(fetch, next))
         return;
     fetch->request.redirect_count++;
+    fetch->request.start_us = g_get_monotonic_time();
     if ((response->status <= 302 && g_str_equal(request->method, "POST")) ||
         (response->status == 303 && !method_is_safe(request->method)))
         drop_body(fetch);

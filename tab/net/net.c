@@ -97,7 +97,7 @@ struct net *net_new(struct ipc_channel *channel)
     net->replay_counts = new_table(NULL);
     net->writes = new_table(NULL);
     net->blobs = new_table((GDestroyNotify)blob_entry_free);
-    net_set_user_agent(net, NULL, NULL);
+    net_set_user_agent(net, NULL, NULL, NULL);
     ipc_channel_listen(channel, "Context.", on_message, net);
     return net;
 }
@@ -114,6 +114,7 @@ static void clear_net(void *data)
     g_clear_pointer(&net->http_settings.certificates, g_bytes_unref);
     g_array_unref(net->observers);
     g_free(net->user_agent);
+    g_free(net->platform);
     g_free(net->accept_language);
     headers_fini(&net->extra_headers);
     headers_fini(&net->target_headers);
@@ -200,6 +201,12 @@ char *net_user_agent(struct net *net)
     return g_strdup(net->user_agent);
 }
 
+char *net_platform(struct net *net)
+{
+    NET_LOCKED(net);
+    return g_strdup(net->platform);
+}
+
 char *net_accept_language(struct net *net)
 {
     NET_LOCKED(net);
@@ -212,9 +219,10 @@ static void set_header_value(char **slot, const char *value, const char *fallbac
     *slot = g_strdup(value && *value && http_is_header_value(str_from(value)) ? value : fallback);
 }
 
-void net_set_user_agent(struct net *net, const char *user_agent, const char *accept_language)
+void net_set_user_agent(struct net *net, const char *user_agent, const char *accept_language, const char *platform)
 {
     NET_LOCKED(net);
+    set_header_value(&net->platform, platform, "Linux x86_64");
     set_header_value(&net->user_agent, user_agent, NET_USER_AGENT);
     set_header_value(&net->accept_language, accept_language, "en-US,en;q=0.9");
 }

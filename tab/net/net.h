@@ -19,6 +19,7 @@ void net_warm_up(void);
 
 /* These return a copy. */
 char *net_user_agent(struct net *net);
+char *net_platform(struct net *net);
 char *net_accept_language(struct net *net);
 /* The path of the file behind a local page's URL, for messages; any other URL as it is. */
 char *net_display_url(struct net *net, const char *url);
@@ -26,4 +27,4 @@ char *net_display_url(struct net *net, const char *url);
 bool net_is_online(struct net *net);
 
 /* NULL goes back to the default. */
-void net_set_user_agent(struct net *net, const char *user_agent, const char *accept_language);
+void net_set_user_agent(struct net *net, const char *user_agent, const char *accept_language, const char *platform);

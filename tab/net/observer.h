@@ -19,6 +19,7 @@ struct net_request {
     char *initiator_url;
     int initiator_line;
     unsigned redirect_count;
+    int64_t start_us;  /* of this redirect, by g_get_monotonic_time() */
     size_t wire_bytes; /* of the response's body so far */
 };
 

@@ -23,7 +23,7 @@ struct net {
     uint64_t last_serial;
     GArray *observers; /* of struct observation */
 
-    char *user_agent, *accept_language;
+    char *user_agent, *platform, *accept_language;
     struct headers extra_headers, target_headers;
     struct origin *target_origin;
     struct net_link link;

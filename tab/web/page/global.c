@@ -92,6 +92,11 @@ static JSValue get_user_agent(struct js_call *call)
     return js_from_text(call->ctx, agent + (is_version ? strlen("Mozilla/") : 0));
 }
 
+static JSValue get_platform(struct js_call *call)
+{
+    return js_take_text(call->ctx, net_platform(call_global(call)->net));
+}
+
 static JSValue get_languages(struct js_call *call)
 {
     g_autofree char *accepted = net_accept_language(call_global(call)->net);
@@ -127,7 +132,7 @@ static const struct js_member navigator_members[] = {
     { "appVersion", .get = get_user_agent, .magic = true },
     { "appCodeName", .get = get_text, .data = "Mozilla" },
     { "appName", .get = get_text, .data = "Netscape" },
-    { "platform", .get = get_text, .data = "Linux x86_64" },
+    { "platform", .get = get_platform },
     { "product", .get = get_text, .data = "Gecko" },
     { "productSub", .get = get_text, .data = "20030107" },
     { "vendor", .get = get_text, .data = "" },

@@ -110,14 +110,24 @@ static bool may_be_framed(const struct frame *frame, const struct fetch_response
     return true;
 }
 
+static bool is_empty(const struct fetch_response *response)
+{
+    return response->status == 204 || response->status == 205;
+}
+
+bool response_has_document(const struct fetch_response *response)
+{
+    return !is_empty(response) && loader_can_show(response->mime_type) &&
+           !str_has_prefix_nocase(str_from(headers_get(&response->headers, "Content-Disposition")), "attachment");
+}
+
 static bool refuse_response(struct navigation *navigation, const struct fetch_response *response)
 {
     g_autofree char *cause = NULL;
     const char *name = "net::ERR_ABORTED";
-    if (response->status == 204 || response->status == 205) {
+    if (is_empty(response)) {
         cause = g_strdup_printf("status %d has no document", response->status);
-    } else if (!loader_can_show(response->mime_type) ||
-               str_has_prefix_nocase(str_from(headers_get(&response->headers, "Content-Disposition")), "attachment")) {
+    } else if (!response_has_document(response)) {
         cause = g_strdup_printf("it is a download (%s), not a page", response->mime_type);
     } else if (!may_be_framed(navigation->frame, response)) {
         cause = g_strdup("its X-Frame-Options forbid this frame");

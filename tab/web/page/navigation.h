@@ -3,6 +3,8 @@
 
 #include "tab/web/page/window.h"
 
+struct fetch_response;
+
 /* All is copied. Only `url` is needed. */
 struct navigation_request {
     const struct url *url;
@@ -23,6 +25,9 @@ struct navigation_request {
 uint64_t frame_navigate(struct frame *frame, const struct navigation_request *request);
 uint64_t frame_reload(struct frame *frame, struct window *source);
 void frame_stop(struct frame *frame);
+
+/* Any thread. False for an empty response and for a download, which leave the frame as it is. */
+bool response_has_document(const struct fetch_response *response);
 
 /* Where a link or form with this `target` goes. NULL if it asks for a new window, which a tab can't open. */
 struct frame *window_choose_frame(struct window *window, struct str target);
