@@ -64,6 +64,11 @@ export default {
     return [[...new FormData(form)].length, [...form.elements].filter((e) => e.checkValidity()).length];
   }],
   'form-names': [3000, 'form', (n) => Array.from({ length: n }, (_, i) => document.forms[0].elements[`f${i}`].type).join().length],
+  labels: [3000, 'form', () => [...document.querySelectorAll('input')].reduce((sum, input) => sum + input.labels.length, 0)],
+  'define-elements': [30_000, 'blocks', (n) => {
+    for (let i = 0; i < n / 100; i++) customElements.define(`seed-${i}`, class extends HTMLElement {});
+    return customElements.get('seed-1').length;
+  }],
   'sort-rows': [10_000, 'ruled', () => {
     const [body] = document.querySelector('table').tBodies;
     for (const row of [...body.rows].sort((a, b) => a.lastChild.textContent - b.lastChild.textContent)) body.append(row);

@@ -200,6 +200,18 @@ static void build_index(struct css_rule_set *set)
     place_entries(set);
 }
 
+static void index_keyframes(struct css_rule_set *set)
+{
+    for (size_t i = 0; i < set->definitions->len; i++) {
+        struct css_rule *rule = set->definitions->pdata[i];
+        if (rule->type != CSS_RULE_KEYFRAMES)
+            continue;
+        if (!set->keyframes)
+            set->keyframes = g_hash_table_new(g_str_hash, g_str_equal);
+        g_hash_table_insert(set->keyframes, rule->prelude, rule);
+    }
+}
+
 struct css_rule_set *css_rule_set_new(GPtrArray *sheets, const struct css_media *media)
 {
     struct css_rule_set *set = g_new(struct css_rule_set, 1);
@@ -215,6 +227,7 @@ struct css_rule_set *css_rule_set_new(GPtrArray *sheets, const struct css_media 
             collect_rules(&collector, sheet->rules, top);
     }
     rank_layers(&collector);
+    index_keyframes(set);
     build_index(set);
     return set;
 }
@@ -228,6 +241,7 @@ void css_rule_set_unref(struct css_rule_set *set)
         css_block_unref(css_rule_at(set, i)->block);
     }
     g_array_unref(set->rules);
+    g_clear_pointer(&set->keyframes, g_hash_table_unref);
     g_ptr_array_unref(set->definitions);
     g_ptr_array_unref(set->sheets);
     css_pool_release(&set->pool);

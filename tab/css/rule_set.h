@@ -32,6 +32,7 @@ struct css_rule_set {
     GPtrArray *sheets;
     GArray *rules;          /* struct css_active_rule, in order */
     GPtrArray *definitions; /* @font-face, @keyframes and @property rules, counted, from weakest to strongest */
+    GHashTable *keyframes;  /* the strongest of those for each name, or NULL */
     bool has_starting_styles;
 
     struct css_pool *pool;

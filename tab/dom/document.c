@@ -122,6 +122,8 @@ struct element *document_title_element(const struct document *document)
             element = node_next_element(&element->node);
         return element;
     }
+    if (!document->title_element_count)
+        return NULL;
     while (element && !element_is_html(element, ATOM_title))
         element = node_following_element(&element->node, NULL);
     return element;

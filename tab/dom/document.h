@@ -40,7 +40,7 @@ struct document {
     struct element *focused; /* not counted; cleared, after the `removing` hooks, when it leaves the document */
 
     /* Private to tab/dom. */
-    size_t node_count, base_element_count;
+    size_t node_count, base_element_count, title_element_count;
     struct url *base_url;
     struct id_map *ids;
     struct document *inert;                           /* owns template contents */

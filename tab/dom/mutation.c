@@ -143,6 +143,8 @@ static void set_connected(struct node *subtree, bool connected)
     struct document *document = subtree->document;
     for (struct node *node = subtree; node; node = node_following_with_shadows(node, subtree)) {
         node->flags = connected ? node->flags | NODE_CONNECTED : node->flags & ~NODE_CONNECTED;
+        if (node_is_html(node, ATOM_title))
+            document->title_element_count += connected ? 1 : -1;
         if (node_is_html(node, ATOM_base)) {
             document->base_element_count += connected ? 1 : -1;
             document_forget_base_url(document);

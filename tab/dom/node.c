@@ -113,7 +113,7 @@ static void free_fields(struct node *node)
     } else if (node->type == NODE_DOCUMENT) {
         g_clear_pointer(&node->document->ids, id_map_free);
         node->document->focused = NULL;
-        node->document->base_element_count = 0;
+        node->document->base_element_count = node->document->title_element_count = 0;
     } else if (as_shadow_root(node)) {
         id_map_free(as_shadow_root(node)->ids);
     }

@@ -170,12 +170,7 @@ static void update_transitions(const struct target *target)
 
 static struct css_rule *keyframes_in(const struct css_rule_set *set, const char *name)
 {
-    for (size_t i = set ? set->definitions->len : 0; i-- > 0;) {
-        struct css_rule *rule = set->definitions->pdata[i];
-        if (rule->type == CSS_RULE_KEYFRAMES && g_str_equal(rule->prelude, name))
-            return rule;
-    }
-    return NULL;
+    return set && set->keyframes ? g_hash_table_lookup(set->keyframes, name) : NULL;
 }
 
 /* In the trees whose rules can reach the element. */

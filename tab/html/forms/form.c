@@ -6,6 +6,8 @@ struct forms_registry {
     GHashTable *radio_groups;
     GHashTable *name_counts;     /* by dom_name_hash() */
     GHashTable *remote_controls; /* those that may be outside their form */
+    GHashTable *labels;          /* see index_labels(); NULL until it is wanted */
+    uint64_t labels_version;
 };
 
 struct radio_group {
@@ -90,6 +92,52 @@ struct element *label_control(const struct element *label)
     return element;
 }
 
+/* For each labelled element in a tree, an array of its labels. */
+static GHashTable *index_labels(const struct node *root)
+{
+    GHashTable *index = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (const struct node *node = root; node; node = node_following(node, root)) {
+        struct element *control = node_is_html(node, ATOM_label) ? label_control(as_element(node)) : NULL;
+        GPtrArray *labels = control ? g_hash_table_lookup(index, control) : NULL;
+        if (control && !labels)
+            g_hash_table_insert(index, control, labels = g_ptr_array_new());
+        if (labels)
+            g_ptr_array_add(labels, as_element(node));
+    }
+    return index;
+}
+
+/* A document's index is kept until something changes, since a test that looks for a label asks every control. */
+static GHashTable *ref_label_index(const struct node *root)
+{
+    struct forms_registry *registry = as_document(root) ? root->document->html : NULL;
+    uint64_t version = root->document->tree_version + root->document->attribute_version;
+    if (!registry)
+        return index_labels(root);
+    if (registry->labels_version != version)
+        g_clear_pointer(&registry->labels, g_hash_table_unref);
+    if (!registry->labels)
+        registry->labels = index_labels(root);
+    registry->labels_version = version;
+    return g_hash_table_ref(registry->labels);
+}
+
+void control_collect_labels(const struct element *control, GPtrArray *labels)
+{
+    /* Without an id, only the labels around it can be its own. */
+    const struct node *root = node_root(&control->node);
+    if (!control->id_hash) {
+        root = &control->node;
+        for (const struct node *node = root; node; node = node->parent)
+            root = node_is_html(node, ATOM_label) ? node : root;
+    }
+    /* An upgrade makes an element labelable, and changes neither version. */
+    g_autoptr(GHashTable) index = is_form_associated_custom(control) ? index_labels(root) : ref_label_index(root);
+    GPtrArray *found = g_hash_table_lookup(index, control);
+    if (found)
+        g_ptr_array_extend(labels, found, NULL, NULL);
+}
+
 /* The registry */
 
 static guint hash_group(gconstpointer key)
@@ -117,6 +165,7 @@ static void clear_registry(void *data)
     g_hash_table_unref(registry->radio_groups);
     g_hash_table_unref(registry->name_counts);
     g_hash_table_unref(registry->remote_controls);
+    g_clear_pointer(&registry->labels, g_hash_table_unref);
 }
 
 static struct forms_registry *join_registry(struct control *control)

@@ -21,6 +21,7 @@ void form_note_remote_control(struct element *element);  /* it has a `form` attr
 void form_refresh_remote_controls(struct element *form); /* it has moved, or its id has changed */
 
 struct element *label_control(const struct element *label);
+void control_collect_labels(const struct element *control, GPtrArray *labels); /* in tree order */
 
 /* Puts a radio button in the group that its name and place call for; takes any other input out. */
 void radio_regroup(struct control *input);

@@ -39,6 +39,7 @@ struct custom_element {
 extern const struct js_interface custom_definition_interface;
 
 /* custom_registry.c */
+void custom_note_undefined(const struct element *element); /* it has been connected */
 struct custom_definition *custom_look_up(const struct document *document, atom ns, atom local_name, atom is);
 struct custom_definition *custom_definition_for(const struct document *document, JSValueConst constructor);
 

@@ -231,6 +231,7 @@ void custom_element_try_upgrade(struct element *element)
 void custom_element_connected(struct element *element)
 {
     if (!(element->flags & ELEMENT_CUSTOM)) {
+        custom_note_undefined(element);
         custom_element_try_upgrade(element);
         return;
     }

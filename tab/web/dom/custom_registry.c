@@ -7,6 +7,7 @@ struct custom_registry {
     GHashTable *by_name;        /* counted definitions */
     GHashTable *by_constructor; /* the same, not counted */
     GHashTable *awaited;        /* struct awaited by name */
+    GHashTable *names_in_use;   /* of undefined elements that have been connected; NULL before the first definition */
     bool is_defining;
 };
 
@@ -140,12 +141,34 @@ static void upgrade_tree(struct node *root, atom only_name)
     }
 }
 
+void custom_note_undefined(const struct element *element)
+{
+    const struct custom_registry *registry = registry_of(element->node.document);
+    if (registry && registry->names_in_use && element->state & ELEMENT_UNDEFINED)
+        g_hash_table_add(registry->names_in_use, GUINT_TO_POINTER(element->name));
+}
+
+/* A library defines hundreds of elements that a page never uses, and those need no search. */
+static bool may_be_in_use(struct custom_registry *registry, atom local_name)
+{
+    const struct node *root = registry->view.owner->node;
+    if (!registry->names_in_use) {
+        registry->names_in_use = g_hash_table_new(NULL, NULL);
+        for (const struct node *node = root; node; node = node_following_with_shadows(node, root)) {
+            if (node_is_element(node))
+                custom_note_undefined(as_element(node));
+        }
+    }
+    return g_hash_table_contains(registry->names_in_use, GUINT_TO_POINTER(local_name));
+}
+
 static void add_definition(JSContext *ctx, struct custom_registry *registry, struct custom_definition *definition)
 {
     gpointer key = GUINT_TO_POINTER(definition->name);
     g_hash_table_insert(registry->by_name, key, definition);
     g_hash_table_insert(registry->by_constructor, JS_VALUE_GET_PTR(definition->constructor), definition);
-    upgrade_tree(registry->view.owner->node, definition->local_name);
+    if (may_be_in_use(registry, definition->local_name))
+        upgrade_tree(registry->view.owner->node, definition->local_name);
     g_autofree struct awaited *awaited = g_hash_table_lookup(registry->awaited, key);
     if (awaited) {
         g_hash_table_remove(registry->awaited, key);
@@ -274,6 +297,7 @@ static void finalize_registry(JSRuntime *runtime, void *self)
     g_hash_table_unref(registry->by_name);
     g_hash_table_unref(registry->by_constructor);
     g_hash_table_unref(registry->awaited);
+    g_clear_pointer(&registry->names_in_use, g_hash_table_unref);
     node_view_finalize(runtime, self);
 }
 

@@ -113,19 +113,9 @@ const struct js_member validation_members[] = {
 
 /* Labels */
 
-/* Without an id, only the labels around a control can be its own. */
 static void collect_labels(const struct collection *collection, GPtrArray *labels)
 {
-    const struct element *control = as_element(collection_root(collection));
-    const struct node *root = node_root(&control->node);
-    const struct node *node = control->id_hash ? root : &control->node;
-    for (; node; node = control->id_hash ? node_following(node, root) : node->parent) {
-        if (!node_is_html(node, ATOM_label))
-            continue;
-        struct str id = element_attr(as_element(node), ATOM_for);
-        if ((!id.data || str_equal(id, element_id(control))) && label_control(as_element(node)) == control)
-            g_ptr_array_insert(labels, control->id_hash ? -1 : 0, as_element(node));
-    }
+    control_collect_labels(as_element(collection_root(collection)), labels);
 }
 
 JSValue get_labels(struct js_call *call)
