@@ -33,11 +33,9 @@ static void begin_access(struct access *access, JSContext *ctx, JSValueConst wra
     access->call.argv = NULL;
 }
 
-/* The atoms of small indices are consecutive, and above all others. */
 static bool is_index(const struct access *access, JSAtom key, uint32_t *index)
 {
-    *index = key - access->engine->first_index;
-    return key >= access->engine->first_index && access->hooks->get_index;
+    return js_atom_is_index(access->call.ctx, key, index) && access->hooks->get_index;
 }
 
 /* Its data is NULL for a symbol. */

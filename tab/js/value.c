@@ -76,6 +76,19 @@ JSValue js_class_name(JSContext *ctx, JSValueConst object)
     return text;
 }
 
+bool js_is_plain_object(JSContext *ctx, JSValueConst value)
+{
+    return JS_GetClassID(value) == js_engine_of(ctx)->plain_class;
+}
+
+/* The atoms of small indices are consecutive, and above all others. */
+bool js_atom_is_index(JSContext *ctx, JSAtom key, uint32_t *index)
+{
+    JSAtom first = js_engine_of(ctx)->first_index;
+    *index = key - first;
+    return key >= first;
+}
+
 void js_drop_exception(JSContext *ctx)
 {
     JS_FreeValue(ctx, JS_GetException(ctx));

@@ -48,6 +48,8 @@ static inline bool js_is_nullish(JSValueConst value)
 
 /* What QuickJS calls the class of an object, whatever its prototype claims: "Map", "Uint8Array". */
 JSValue js_class_name(JSContext *ctx, JSValueConst object);
+bool js_is_plain_object(JSContext *ctx, JSValueConst value); /* of the class of `{}` */
+bool js_atom_is_index(JSContext *ctx, JSAtom key, uint32_t *index);
 
 /* The bytes of an ArrayBuffer or of a view of one, valid until script runs. False, with nothing thrown, for the rest.
  */

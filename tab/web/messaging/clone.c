@@ -3,7 +3,8 @@
 
 #include "tab/web/messaging/port.h"
 
-enum { MAX_DEPTH = 4000 };
+/* Records repeat their keys, so writer and reader keep the latest in matching slots. */
+enum { MAX_DEPTH = 4000, KEY_SLOTS = 64 };
 
 enum tag {
     TAG_IMMEDIATE, /* a number, a boolean, null or undefined: the JSValue itself */
@@ -13,6 +14,9 @@ enum tag {
     TAG_OBJECT,
     TAG_ARRAY,
     TAG_END,
+    TAG_INDEX,
+    TAG_NEW_KEY,
+    TAG_KNOWN_KEY,
     TAG_BOXED,
     TAG_DATE,
     TAG_REGEXP,
@@ -36,6 +40,7 @@ struct writer {
     struct clone *clone;
     GHashTable *seen; /* the number of each object, from 1; holds a reference, as a getter may drop the others */
     unsigned depth;
+    JSAtom keys[KEY_SLOTS];
 };
 
 void clone_free(struct clone *clone)
@@ -95,6 +100,29 @@ static bool write_member(struct writer *writer, JSValueConst object, const char 
     return write_taken(writer, JS_GetPropertyStr(writer->ctx, object, name));
 }
 
+static void free_keys(JSContext *ctx, const JSAtom keys[KEY_SLOTS])
+{
+    for (size_t i = 0; i < KEY_SLOTS; i++) {
+        if (keys[i])
+            JS_FreeAtom(ctx, keys[i]);
+    }
+}
+
+static bool write_key(struct writer *writer, JSAtom key)
+{
+    uint32_t number;
+    bool is_index = js_atom_is_index(writer->ctx, key, &number);
+    number = is_index ? number : key % KEY_SLOTS;
+    bool is_new = !is_index && writer->keys[number] != key;
+    put_tag(writer, is_index ? TAG_INDEX : is_new ? TAG_NEW_KEY : TAG_KNOWN_KEY);
+    put(writer, &number, sizeof number);
+    if (!is_new)
+        return true;
+    JS_FreeAtom(writer->ctx, writer->keys[number]);
+    writer->keys[number] = JS_DupAtom(writer->ctx, key);
+    return write_taken(writer, JS_AtomToString(writer->ctx, key));
+}
+
 static bool write_properties(struct writer *writer, JSValueConst object)
 {
     JSContext *ctx = writer->ctx;
@@ -104,10 +132,18 @@ static bool write_properties(struct writer *writer, JSValueConst object)
         return false;
     bool written = true;
     for (uint32_t i = 0; written && i < count; i++)
-        written = write_taken(writer, JS_AtomToString(ctx, keys[i].atom)) &&
-                  write_taken(writer, JS_GetProperty(ctx, object, keys[i].atom));
+        written = write_key(writer, keys[i].atom) && write_taken(writer, JS_GetProperty(ctx, object, keys[i].atom));
     JS_FreePropertyEnum(ctx, keys, count);
     return written && put_tag(writer, TAG_END);
+}
+
+static bool write_array(struct writer *writer, JSValueConst array)
+{
+    int64_t length;
+    JS_GetLength(writer->ctx, array, &length);
+    put_tag(writer, TAG_ARRAY);
+    put_size(writer, (size_t)length);
+    return write_properties(writer, array);
 }
 
 static bool write_item(JSContext *ctx, JSValueConst item, void *writer)
@@ -160,13 +196,15 @@ static bool write_object(struct writer *writer, JSValueConst value)
         return write_platform_object(writer, object);
     if (JS_IsFunction(ctx, value) || JS_IsProxy(value))
         return refuse(ctx, JS_IsProxy(value) ? "a Proxy" : "a function");
+    if (JS_IsArray(value))
+        return write_array(writer, value);
+    if (js_is_plain_object(ctx, value))
+        return put_tag(writer, TAG_OBJECT) && write_properties(writer, value);
     g_auto(js_local) name = { ctx, js_class_name(ctx, value) };
     g_auto(js_text) text = js_to_text(ctx, name.value);
     struct str kind = text.text;
-    if (str_is(kind, "Object") || str_is(kind, "Arguments"))
+    if (str_is(kind, "Arguments"))
         return put_tag(writer, TAG_OBJECT) && write_properties(writer, value);
-    if (JS_IsArray(value))
-        return put_tag(writer, TAG_ARRAY) && write_member(writer, value, "length") && write_properties(writer, value);
     if (str_is(kind, "Number") || str_is(kind, "String") || str_is(kind, "Boolean") || str_is(kind, "BigInt") ||
         JS_IsDate(value))
         return put_tag(writer, JS_IsDate(value) ? TAG_DATE : TAG_BOXED) &&
@@ -274,9 +312,11 @@ struct clone *clone_new(JSContext *ctx, JSValueConst value, JSValueConst transfe
     clone->bytes = g_string_new(NULL);
     g_autoptr(GArray) transfers = g_array_new(false, false, sizeof(JSValue));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    struct writer writer = { ctx, clone, seen };
     if (!(JS_IsUndefined(transfer) || js_for_each(ctx, transfer, list_transferable, transfers)) ||
-        !write_all(&(struct writer){ ctx, clone, seen }, value, transfers))
+        !write_all(&writer, value, transfers))
         g_clear_pointer(&clone, clone_free);
+    free_keys(ctx, writer.keys);
 
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, seen);
@@ -293,6 +333,7 @@ struct reader {
     const char *next;
     guint attachment;
     GArray *seen; /* JSValue */
+    JSAtom keys[KEY_SLOTS];
 };
 
 static void take(struct reader *reader, void *out, size_t size)
@@ -370,27 +411,48 @@ static JSValue make_from_parts(JSContext *ctx, enum tag tag, const js_local *par
     return construct(ctx, tag == TAG_DATE ? "Date" : "RegExp", tag == TAG_DATE ? 1 : 2, arguments);
 }
 
-static bool fill(struct reader *reader, enum tag tag, JSValueConst object)
+static bool fill_collection(struct reader *reader, bool is_map, JSValueConst collection)
 {
     JSContext *ctx = reader->ctx;
     while (!take_end(reader)) {
         g_auto(js_local) key = { ctx, read_value(reader) };
-        g_auto(js_local)
-            value = { ctx, tag == TAG_SET || JS_IsException(key.value) ? JS_UNDEFINED : read_value(reader) };
+        g_auto(js_local) value = { ctx, !is_map || JS_IsException(key.value) ? JS_UNDEFINED : read_value(reader) };
         if (JS_IsException(key.value) || JS_IsException(value.value))
             return false;
-        if (tag == TAG_MAP || tag == TAG_SET) {
-            g_auto(js_local) added = { ctx, call_method(ctx, object, tag == TAG_MAP ? "set" : "add", 2,
-                                                        (JSValueConst[]){ key.value, value.value }) };
-            if (JS_IsException(added.value))
-                return false;
-        } else {
-            JSAtom name = JS_ValueToAtom(ctx, key.value);
-            JS_DefinePropertyValue(ctx, object, name, JS_DupValue(ctx, value.value), JS_PROP_C_W_E);
-            JS_FreeAtom(ctx, name);
-        }
+        g_auto(js_local) added = { ctx, call_method(ctx, collection, is_map ? "set" : "add", 2,
+                                                    (JSValueConst[]){ key.value, value.value }) };
+        if (JS_IsException(added.value))
+            return false;
     }
     return true;
+}
+
+static JSAtom read_key(struct reader *reader)
+{
+    enum tag tag = (enum tag) * reader->next++;
+    uint32_t number;
+    take(reader, &number, sizeof number);
+    if (tag == TAG_INDEX)
+        return JS_NewAtomUInt32(reader->ctx, number);
+    if (tag == TAG_NEW_KEY) {
+        g_auto(js_local) name = { reader->ctx, read_value(reader) };
+        JS_FreeAtom(reader->ctx, reader->keys[number]);
+        reader->keys[number] = JS_ValueToAtom(reader->ctx, name.value);
+    }
+    return JS_DupAtom(reader->ctx, reader->keys[number]);
+}
+
+static bool fill_properties(struct reader *reader, JSValueConst object)
+{
+    for (bool is_read = true; is_read;) {
+        if (take_end(reader))
+            return true;
+        JSAtom key = read_key(reader);
+        JSValue value = read_value(reader);
+        is_read = !JS_IsException(value) && JS_DefinePropertyValue(reader->ctx, object, key, value, JS_PROP_C_W_E) >= 0;
+        JS_FreeAtom(reader->ctx, key);
+    }
+    return false;
 }
 
 static JSValue read_leaf(struct reader *reader, enum tag tag)
@@ -417,18 +479,20 @@ static JSValue read_object(struct reader *reader, enum tag tag)
     JSContext *ctx = reader->ctx;
     guint number = reader->seen->len;
     g_array_append_vals(reader->seen, (JSValue[]){ JS_UNDEFINED }, 1);
-    bool is_collection = tag == TAG_MAP || tag == TAG_SET,
-         has_items = is_collection || tag == TAG_OBJECT || tag == TAG_ARRAY;
-    JSValue length = tag == TAG_ARRAY ? read_value(reader) : JS_UNDEFINED;
+    bool is_collection = tag == TAG_MAP || tag == TAG_SET, has_properties = tag == TAG_OBJECT || tag == TAG_ARRAY;
+    size_t length = 0;
+    if (tag == TAG_ARRAY)
+        take(reader, &length, sizeof length);
     JSValue object = is_collection       ? construct(ctx, tag == TAG_MAP ? "Map" : "Set", 0, NULL)
                      : tag == TAG_OBJECT ? JS_NewObject(ctx)
                      : tag == TAG_ARRAY  ? JS_NewArray(ctx)
                                          : read_leaf(reader, tag);
     g_array_index(reader->seen, JSValue, number) = object;
-    if (JS_IsException(object) || (has_items && !fill(reader, tag, object)))
+    if (JS_IsException(object) || (is_collection && !fill_collection(reader, tag == TAG_MAP, object)) ||
+        (has_properties && !fill_properties(reader, object)))
         return JS_EXCEPTION;
     if (tag == TAG_ARRAY)
-        JS_SetPropertyStr(ctx, object, "length", length);
+        JS_SetLength(ctx, object, (int64_t)length);
     return JS_DupValue(ctx, object);
 }
 
@@ -471,7 +535,9 @@ JSValue clone_read(JSContext *ctx, struct clone *clone, JSValue *ports)
         if (ports)
             js_push(ctx, *ports, JS_DupValue(ctx, port));
     }
-    JSValue value = read_value(&(struct reader){ ctx, clone, clone->bytes->str, .seen = seen });
+    struct reader reader = { ctx, clone, clone->bytes->str, .seen = seen };
+    JSValue value = read_value(&reader);
+    free_keys(ctx, reader.keys);
     for (guint i = 0; i < seen->len; i++)
         JS_FreeValue(ctx, g_array_index(seen, JSValue, i));
     return value;
