@@ -240,6 +240,7 @@ struct css_rare {
     float column_rule_width;
     struct css_color column_rule_color, stop_color;
     float stop_opacity;
+    struct css_length x, y, cx, cy, r, rx, ry; /* of an SVG shape */
     struct css_point object_position;
     struct css_length scroll_margin[4], scroll_padding[4];
     const struct css_strings *container_name;

@@ -140,8 +140,39 @@ double svg_extent(const struct svg_node *node, enum svg_axis axis)
     return axis == SVG_X ? size.x : axis == SVG_Y ? size.y : hypot(size.x, size.y) / G_SQRT2;
 }
 
+/* https://www.w3.org/TR/SVG2/geometry.html */
+static const struct css_length *geometry_property(const struct svg_node *node, atom name)
+{
+    atom shape = node->element->name;
+    if (shape != ATOM_rect && shape != ATOM_circle && shape != ATOM_ellipse && shape != ATOM_image)
+        return NULL;
+    const struct css_rare *rare = node->style->rare;
+    const struct {
+        atom name;
+        const struct css_length *length;
+    } properties[] = {
+        { ATOM_x, &rare->x },
+        { ATOM_y, &rare->y },
+        { ATOM_cx, &rare->cx },
+        { ATOM_cy, &rare->cy },
+        { ATOM_r, &rare->r },
+        { ATOM_rx, &rare->rx },
+        { ATOM_ry, &rare->ry },
+        { ATOM_width, &node->style->size->width },
+        { ATOM_height, &node->style->size->height },
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(properties); i++) {
+        if (properties[i].name == name && !css_length_is_auto(*properties[i].length))
+            return properties[i].length;
+    }
+    return NULL;
+}
+
 double svg_attribute(const struct svg_node *node, atom name, enum svg_axis axis, double otherwise)
 {
+    const struct css_length *styled = geometry_property(node, name);
+    if (styled)
+        return css_length_resolve(*styled, (float)svg_extent(node, axis));
     return svg_length(element_attr(node->element, name), svg_extent(node, axis), node->style->font->size, otherwise);
 }
 
