@@ -80,20 +80,25 @@ quickjs_prefix() {
 }
 
 need_quickjs() {
-    local prefix flags='-O2 -g1'
+    local prefix flags='-O2 -g1' fixes=$root/tools/quickjs-fixes.sed
     prefix=$(quickjs_prefix "$1")
-    [[ -f $prefix/lib/pkgconfig/qjs.pc ]] && return
+    cmp -s "$fixes" "$prefix/.fixes" && return
     # The engine is one huge file, in which the compiler's usual limits on inlining leave even the allocator as calls.
     [[ $1 == release ]] && flags='-O3 -g1 -DNDEBUG -fno-gcse -fno-crossjumping'
     [[ $1 == release ]] && flags+=' --param inline-unit-growth=300 --param max-inline-insns-auto=80'
     [[ $1 == asan ]] && flags='-O1 -g1 -fsanitize=address'
     say "building QuickJS-ng"
     need_quickjs_source
-    quietly cmake -S "$cache/quickjs-source" -B "$prefix/build" -DCMAKE_BUILD_TYPE=None "-DCMAKE_C_FLAGS=$flags" \
+    rm -rf "$prefix"
+    mkdir -p "$prefix"
+    cp -r "$cache/quickjs-source" "$prefix/source"
+    sed -i -f "$fixes" "$prefix/source/quickjs.c"
+    quietly cmake -S "$prefix/source" -B "$prefix/build" -DCMAKE_BUILD_TYPE=None "-DCMAKE_C_FLAGS=$flags" \
         "-DCMAKE_INSTALL_PREFIX=$prefix" -DCMAKE_INSTALL_LIBDIR=lib
     quietly cmake --build "$prefix/build" --parallel "$(nproc)" --target qjs
     install -D -m 644 -t "$prefix/include" "$cache/quickjs-source/quickjs.h"
     install -D -m 644 -t "$prefix/lib" "$prefix/build/libqjs.a"
     install -D -m 644 -t "$prefix/lib/pkgconfig" "$prefix/build/qjs.pc"
-    rm -rf "$prefix/build"
+    rm -rf "$prefix/build" "$prefix/source"
+    cp "$fixes" "$prefix/.fixes"
 }
