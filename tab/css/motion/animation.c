@@ -252,6 +252,7 @@ void css_animation_cancel(struct css_animation *animation)
         css_queue_animation_event(animation, "cancel",
                                   CLAMP(time - animation->timing.delay, 0, css_active_duration(&animation->timing)));
     animation->reported_phase = CSS_PHASE_IDLE;
+    animation->reported_state = CSS_PLAY_RUNNING; /* so that `cancel` fires even if no frame has seen it play */
     animation->start_time = animation->hold_time = NAN;
     animation->is_paused = animation->is_pending = false;
     css_animation_changed(animation);

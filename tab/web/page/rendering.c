@@ -191,21 +191,31 @@ static bool may_render(const struct window *window)
     return !window->frame->parent || may_render(window->frame->parent->window);
 }
 
-static void run_frame_step(struct window *window, int step, double now_ms)
+/* Each is taken in every window before the next. */
+enum frame_step { RESIZE, SCROLL, MEDIA_QUERIES, ANIMATIONS, FRAME_CALLBACKS, RESIZE_OBSERVERS, INTERSECTIONS };
+
+static void run_frame_step(struct window *window, enum frame_step step, double now_ms)
 {
     switch (step) {
-    case 0:
-        view_run_resize_and_scroll_steps(window);
+    case RESIZE:
+        view_run_resize_steps(window);
+        break;
+    case SCROLL:
+        view_run_scroll_steps(window);
+        break;
+    case MEDIA_QUERIES:
         web_css_report_media_changes(window);
+        break;
+    case ANIMATIONS:
         web_css_update_animations(window, now_ms);
         break;
-    case 1:
+    case FRAME_CALLBACKS:
         scheduling_run_animation_frames(window->global.scope, now_ms);
         break;
-    case 2:
+    case RESIZE_OBSERVERS:
         view_deliver_resize_observations(window);
         break;
-    default:
+    case INTERSECTIONS:
         view_update_intersections(window, now_ms);
     }
 }
@@ -221,7 +231,7 @@ bool rendering_update(void *data, int64_t frame_time_us)
             g_ptr_array_add(windows, frame->window);
         }
     }
-    for (int step = 0; step < 4; step++) {
+    for (enum frame_step step = RESIZE; step <= INTERSECTIONS; step++) {
         for (guint i = 0; i < windows->len; i++) {
             struct window *window = windows->pdata[i];
             if (window->frame)

@@ -255,9 +255,11 @@ static void scan_ahead(struct document_loader *loader)
     html_preload_scanner_feed(loader->scanner, html_parser_unread_input(loader->parser));
 }
 
-/* True once the parser has reached the end. */
+/* True once the parser has reached the end. As in Chromium, what a script has queued gets a turn before the end, and
+ * also before the parser goes on if it had to wait for that script. */
 static bool parse(struct document_loader *loader, size_t budget)
 {
+    bool has_run_script = false;
     struct script_runner *scripts = loader->window->scripts;
     unsigned generation = loader->generation;
     while (loader->parser) {
@@ -266,17 +268,18 @@ static bool parse(struct document_loader *loader, size_t budget)
                 scan_ahead(loader);
                 return false;
             }
-            if (!run_script(loader, true))
-                return false;
-            continue;
+            if (run_script(loader, true))
+                loader_continue_later(loader);
+            return false;
         }
         enum html_parser_stop stop = html_parser_run(loader->parser, budget);
         if (generation != loader->generation || (stop == HTML_PARSER_SCRIPT && !run_script(loader, false)))
             return false;
-        if (stop == HTML_PARSER_BUDGET)
+        has_run_script |= stop == HTML_PARSER_SCRIPT;
+        if (stop == HTML_PARSER_BUDGET || (stop == HTML_PARSER_DONE && has_run_script))
             loader_continue_later(loader);
         if (stop != HTML_PARSER_SCRIPT)
-            return stop == HTML_PARSER_DONE;
+            return stop == HTML_PARSER_DONE && !has_run_script;
     }
     return true;
 }

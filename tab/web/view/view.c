@@ -125,12 +125,15 @@ void view_find_resources(struct window *window)
         window_update_layout(window);
 }
 
-void view_run_resize_and_scroll_steps(struct window *window)
+void view_run_resize_steps(struct window *window)
 {
     struct view *view = view_of(window);
     if (!view)
         return;
     struct point before = view->size;
+    /* An iframe's size is its box's, which the coming frame has yet to lay out. */
+    if (window->frame->parent)
+        window_update_layout(window->frame->parent->window);
     window_viewport(window, &view->size.x, &view->size.y);
     if (before.x != view->size.x || before.y != view->size.y) {
         image_elements_choose_again(view);
@@ -140,7 +143,12 @@ void view_run_resize_and_scroll_steps(struct window *window)
         if (had_size && view->visual_viewport)
             js_fire(view->visual_viewport, ATOM_resize, 0);
     }
-    scroll_fire_events(window);
+}
+
+void view_run_scroll_steps(struct window *window)
+{
+    if (view_of(window))
+        scroll_fire_events(window);
 }
 
 static void view_init(struct js_scope *scope, void *state)

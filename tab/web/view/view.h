@@ -23,7 +23,8 @@ bool view_has_content(struct window *window);                             /* for
 void view_find_resources(struct window *window);
 
 /* The rendering update calls these in this order. Each is quick when it has nothing to do. */
-void view_run_resize_and_scroll_steps(struct window *window);
+void view_run_resize_steps(struct window *window);
+void view_run_scroll_steps(struct window *window);
 void view_deliver_resize_observations(struct window *window); /* the whole loop, with its layouts and its error */
 void view_update_intersections(struct window *window, double now_ms);
 
