@@ -172,9 +172,10 @@ static JSValue new_timeout_signal(struct js_call *call)
     struct abort_signal *signal = js_object_new(call->ctx, &abort_signal_interface);
     signal->timeout_at_us = clock_now_us(loop_clock(scope->loop)) + (int64_t)MIN(call->args[0].number, 1e12) * 1000;
     if (!scope->closed) {
-        struct task task = { TASK_TIMER,        .label = "AbortSignal.timeout", .owner = scope,
-                             .run = on_timeout, .drop = drop_timeout,           .data = js_ref(signal),
-                             .weak = true,      .due_us = signal->timeout_at_us };
+        struct task task = { TASK_TIMER,           .label = "AbortSignal.timeout",
+                             .owner = scope,       .run = on_timeout,
+                             .drop = drop_timeout, .data = js_ref(signal),
+                             .weak = true,         .due_us = call->args[0].number < 1 ? 0 : signal->timeout_at_us };
         loop_post(scope->loop, &task);
         loop_post(scope->loop,
                   &(struct task){ TASK_CONTROL, .label = task.label, .owner = scope, .run = keep_busy_while_heard,
