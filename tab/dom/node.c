@@ -116,6 +116,7 @@ static void free_fields(struct node *node)
         node->document->base_element_count = node->document->title_element_count = 0;
     } else if (as_shadow_root(node)) {
         id_map_free(as_shadow_root(node)->ids);
+        g_clear_pointer(&as_shadow_root(node)->slots_by_name, g_hash_table_unref);
     }
 }
 

@@ -66,19 +66,41 @@ static GPtrArray *manual_nodes(const struct element *slot)
     return slot->node.rare ? slot->node.rare->manual_nodes : NULL;
 }
 
+static struct str wanted_slot_name(const struct node *node)
+{
+    return node_is_element(node) ? element_attr(as_element(node), ATOM_slot) : STR_NULL;
+}
+
 static bool slot_wants(const struct shadow_root *root, const struct element *slot, const struct node *node)
 {
     if (root->options.manual_slots)
         return node->rare && node->rare->manual_slot == slot;
-    struct str name = node_is_element(node) ? element_attr(as_element(node), ATOM_slot) : STR_NULL;
-    return str_equal(element_attr(slot, ATOM_name), name);
+    return str_equal(element_attr(slot, ATOM_name), wanted_slot_name(node));
+}
+
+static struct element *slot_named(struct shadow_root *root, struct str name)
+{
+    if (!root->slots_by_name) {
+        root->slots_by_name = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+        for (struct element *slot = next_slot(&root->fragment.node, root); slot; slot = next_slot(&slot->node, root)) {
+            struct str own = element_attr(slot, ATOM_name);
+            g_autoptr(GBytes) key = g_bytes_new(own.data, own.length);
+            if (!g_hash_table_contains(root->slots_by_name, key))
+                g_hash_table_insert(root->slots_by_name, g_steal_pointer(&key), slot);
+        }
+    }
+    g_autoptr(GBytes) key = g_bytes_new_static(name.data, name.length);
+    return g_hash_table_lookup(root->slots_by_name, key);
 }
 
 /* https://dom.spec.whatwg.org/#find-a-slot */
-static struct element *find_slot(const struct shadow_root *root, const struct node *node)
+static struct element *find_slot(struct shadow_root *root, const struct node *node)
 {
     if (!root->slot_count || (!node_is_element(node) && !node_is_text(node)))
         return NULL;
+    enum { FEW_SLOTS = 16 };
+    if (root->slot_count > FEW_SLOTS && !root->options.manual_slots)
+        return slot_named(root, wanted_slot_name(node));
     struct element *slot = next_slot(&root->fragment.node, root);
     while (slot && !slot_wants(root, slot, node))
         slot = next_slot(&slot->node, root);
@@ -131,7 +153,7 @@ static struct node *successor_in_slot(const struct shadow_root *root, const stru
 
 void slots_assign_node(struct node *node)
 {
-    const struct shadow_root *root = node_shadow_root(node->parent);
+    struct shadow_root *root = node_shadow_root(node->parent);
     struct element *slot = find_slot(root, node);
     if (slot == node_assigned_slot(node))
         return;
@@ -162,6 +184,7 @@ static void note_slot(GPtrArray *slots, struct element *slot)
 void slots_assign_all(struct shadow_root *root)
 {
     struct node *host = (struct node *)root->fragment.host;
+    g_clear_pointer(&root->slots_by_name, g_hash_table_unref);
     if (!host || !host->first_child)
         return;
     g_autoptr(GPtrArray) changed = g_ptr_array_new();

@@ -12,6 +12,7 @@ struct shadow_root {
     struct fragment fragment; /* its `host` is NULL only if the host was freed first */
     struct shadow_options options;
     uint32_t slot_count;
+    GHashTable *slots_by_name; /* the first of each name, while there are many; NULL after a change */
     struct id_map *ids;
     void *style; /* slot: tab/css, for the tree's style sheets */
 };

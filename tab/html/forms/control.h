@@ -39,6 +39,7 @@ struct control {
 
     struct forms_registry *registry;
     uint32_t indexed_names[2]; /* hashes of its name and its id, or 0 */
+    uint32_t remote_key;       /* the hash of its `form` attribute, as the registry last saw it */
     struct radio_group *group;
     GList group_link;
     bool requires_group;

@@ -5,7 +5,7 @@ struct forms_registry {
     struct document *document;
     GHashTable *radio_groups;
     GHashTable *name_counts;     /* by dom_name_hash() */
-    GHashTable *remote_controls; /* those that may be outside their form */
+    GHashTable *remote_controls; /* sets of those that may be outside their form, by `remote_key` */
     GHashTable *labels;          /* see index_labels(); NULL until it is wanted */
     uint64_t labels_version;
 };
@@ -177,7 +177,7 @@ static struct forms_registry *join_registry(struct control *control)
         return control->registry = g_rc_box_acquire(document->html);
     control->registry = document->html = g_rc_box_new0(struct forms_registry);
     control->registry->document = document;
-    control->registry->remote_controls = g_hash_table_new(NULL, NULL);
+    control->registry->remote_controls = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
     control->registry->name_counts = g_hash_table_new(NULL, NULL);
     control->registry->radio_groups = g_hash_table_new_full(hash_group, groups_equal, free_group, NULL);
     return control->registry;
@@ -214,18 +214,31 @@ bool form_may_have_control_named(const struct element *form, struct str name)
     return registry && g_hash_table_contains(registry->name_counts, GUINT_TO_POINTER(dom_name_hash(name)));
 }
 
-void form_note_remote_control(struct element *element)
+static void forget_remote_control(struct control *control)
 {
-    g_hash_table_add(join_registry(control_of(element))->remote_controls, control_of(element));
+    void *key = GUINT_TO_POINTER(control->remote_key);
+    GHashTable *set = g_hash_table_lookup(control->registry->remote_controls, key);
+    if (set && g_hash_table_remove(set, control) && !g_hash_table_size(set))
+        g_hash_table_remove(control->registry->remote_controls, key);
 }
 
-void form_refresh_remote_controls(struct element *form)
+void form_note_remote_control(struct element *element)
 {
-    const struct forms_registry *registry = form->node.document->html;
-    if (!registry || (!form->id_hash && form->flags & ELEMENT_PARSING_CHILDREN))
-        return;
+    struct control *control = control_of(element);
+    GHashTable *sets = join_registry(control)->remote_controls;
+    forget_remote_control(control);
+    control->remote_key = dom_name_hash(element_attr(element, ATOM_form));
+    GHashTable *set = g_hash_table_lookup(sets, GUINT_TO_POINTER(control->remote_key));
+    if (!set)
+        g_hash_table_insert(sets, GUINT_TO_POINTER(control->remote_key), set = g_hash_table_new(NULL, NULL));
+    g_hash_table_add(set, control);
+}
+
+static void refresh_set(void *remote_key, void *set, void *data)
+{
+    const struct element *form = data;
     GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, registry->remote_controls);
+    g_hash_table_iter_init(&iterator, set);
     for (void *key; g_hash_table_iter_next(&iterator, &key, NULL);) {
         struct control *control = key;
         bool was_its_own = control_element(control->parser_form) == form ||
@@ -238,6 +251,18 @@ void form_refresh_remote_controls(struct element *form)
             control_refresh(control->element);
         }
     }
+}
+
+void form_refresh_remote_controls(struct element *form)
+{
+    const struct forms_registry *registry = form->node.document->html;
+    GHashTable *waiting =
+        registry ? g_hash_table_lookup(registry->remote_controls, GUINT_TO_POINTER(form->id_hash)) : NULL;
+    /* One that the parser has just made has no controls to lose. */
+    if (registry && !(form->flags & ELEMENT_PARSING_CHILDREN))
+        g_hash_table_foreach(registry->remote_controls, refresh_set, form);
+    else if (waiting)
+        refresh_set(NULL, waiting, form);
 }
 
 void form_associate_by_parser(struct element *form, struct element *element)
@@ -305,7 +330,7 @@ void form_leave_registry(struct control *control)
     if (!control->registry)
         return;
     replace_names(control, (uint32_t[2]){ 0 });
-    g_hash_table_remove(control->registry->remote_controls, control);
+    forget_remote_control(control);
     g_rc_box_release_full(g_steal_pointer(&control->registry), clear_registry);
 }
 
