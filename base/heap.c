@@ -76,6 +76,12 @@ void heap_watch(void (*on_growth)(void *data), void *data)
     watcher_data = data;
 }
 
+void heap_unwatch(const void *data)
+{
+    if (watcher_data == data)
+        heap_watch(NULL, NULL);
+}
+
 size_t heap_used_bytes(const struct heap *heap)
 {
     ptrdiff_t used = heap ? atomic_load_explicit(&heap->used_bytes, memory_order_relaxed) : 0;

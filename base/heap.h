@@ -16,8 +16,9 @@ void heap_enter(struct heap *heap); /* for this thread; NULL stops counting */
 struct heap *heap_current(void);
 
 /* Calls `on_growth` each time that this thread has allocated a few kilobytes more. It must not allocate either.
- * A thread has one watcher; NULL ends it. */
+ * A thread has one watcher. */
 void heap_watch(void (*on_growth)(void *data), void *data);
+void heap_unwatch(const void *data); /* if it is this thread's */
 
 /* Lags by a few kilobytes for each thread. NULL gives 0. */
 size_t heap_used_bytes(const struct heap *heap);

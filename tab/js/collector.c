@@ -49,9 +49,9 @@ void js_collector_start(struct js_engine *engine)
     heap_watch(on_growth, engine);
 }
 
-void js_collector_stop(void)
+void js_collector_stop(struct js_engine *engine)
 {
-    heap_watch(NULL, NULL);
+    heap_unwatch(engine);
 }
 
 void js_engine_collect(struct js_engine *engine)

@@ -22,7 +22,7 @@ struct js_engine *js_engine_new(const struct js_engine_options *options)
 
 static void free_runtime(struct js_engine *engine)
 {
-    js_collector_stop();
+    js_collector_stop(engine);
     for (guint i = 0; i < engine->atom_strings->len; i++)
         JS_FreeValueRT(engine->runtime, g_array_index(engine->atom_strings, JSValue, i));
     js_members_free(engine);

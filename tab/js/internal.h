@@ -87,9 +87,9 @@ static inline JSValueConst js_pointer_value(void *object)
 /* engine.c: `module_count` for one that the engine lacks. */
 size_t js_module_index(const struct js_engine *engine, const struct js_module *module);
 
-/* collector.c: for the engine of this thread. */
-void js_collector_start(struct js_engine *engine);
-void js_collector_stop(void);
+/* collector.c */
+void js_collector_start(struct js_engine *engine); /* on the thread that runs it */
+void js_collector_stop(struct js_engine *engine);  /* on that thread, or after it has ended */
 
 /* scope.c */
 void js_realms_register(struct js_engine *engine);

@@ -147,7 +147,9 @@ static void list_leading_pseudos(struct listing *listing, struct node *node, con
 
 static void list_element(struct listing *listing, struct node *node, const struct css_style *style)
 {
-    if (listing->parent->type == BOX_TABLE_COLUMN && style->box->display != CSS_TABLE_COLUMN)
+    if (listing->parent->type == BOX_TABLE_COLUMN &&
+        (style->box->display != CSS_TABLE_COLUMN ||
+         box_type_for(listing->parent->tree, ROLE_NODE, node, style) != BOX_TABLE_COLUMN))
         return;
     if (as_element(node)->ns == ATOM_NS_SVG && as_element(node)->name != ATOM_svg)
         return;

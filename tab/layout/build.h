@@ -20,6 +20,8 @@ unsigned box_traits(const struct box *box); /* what its parent's summary takes f
 /* classify.c */
 struct box *box_new_styled(struct layout_tree *tree, enum box_role role, struct node *node,
                            const struct css_style *style);
+enum box_type box_type_for(struct layout_tree *tree, enum box_role role, struct node *node,
+                           const struct css_style *style);
 void box_classify(struct box *box);                                         /* sets what follows from its style */
 bool box_suits_style(const struct box *box, const struct css_style *style); /* false if it must be made again */
 void viewport_take_overflow(struct layout_tree *tree);

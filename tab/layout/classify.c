@@ -73,8 +73,8 @@ static enum box_type type_for_element(struct layout_tree *tree, struct element *
     return type;
 }
 
-static enum box_type type_for(struct layout_tree *tree, enum box_role role, struct node *node,
-                              const struct css_style *style)
+enum box_type box_type_for(struct layout_tree *tree, enum box_role role, struct node *node,
+                           const struct css_style *style)
 {
     if (role == ROLE_NODE)
         return type_for_element(tree, as_element(node), style);
@@ -160,7 +160,7 @@ static bool leaves_flow(css_keyword position)
 struct box *box_new_styled(struct layout_tree *tree, enum box_role role, struct node *node,
                            const struct css_style *style)
 {
-    struct box *box = box_new(tree, type_for(tree, role, node, style), role, node, style);
+    struct box *box = box_new(tree, box_type_for(tree, role, node, style), role, node, style);
     if (!box_has_state(box))
         return box;
     if (role == ROLE_MARKER) {
@@ -184,7 +184,7 @@ bool box_suits_style(const struct box *box, const struct css_style *style)
         return false;
     if (box->control && box->control != form_control_type(box_element(box)))
         return false;
-    return box->type == type_for(box->tree, box->role, box->node, style);
+    return box->type == box_type_for(box->tree, box->role, box->node, style);
 }
 
 void viewport_take_overflow(struct layout_tree *tree)

@@ -100,17 +100,22 @@ static void close_event_base(struct member *member)
     event_base_free(member->base);
 }
 
+bool family_retire(struct member *member)
+{
+    struct family *family = member->family;
+    pthread_mutex_lock(&family->mutex);
+    family->busy_count -= g_ptr_array_remove(family->members, member);
+    choose_next(family);
+    bool was_last = !family->members->len;
+    pthread_mutex_unlock(&family->mutex);
+    return was_last;
+}
+
 void family_leave(struct member *member)
 {
     struct family *family = member->family;
     assert(!member->mail.first && !member->is_resting);
-    pthread_mutex_lock(&family->mutex);
-    g_ptr_array_remove(family->members, member);
-    family->busy_count--;
-    choose_next(family);
-    bool was_last = !family->members->len;
-    pthread_mutex_unlock(&family->mutex);
-
+    bool was_last = family_retire(member);
     if (member->base)
         close_event_base(member);
     pthread_cond_destroy(&member->woken);

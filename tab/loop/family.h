@@ -17,6 +17,8 @@ enum wake_reason {
 /* A new member counts as busy until it rests. `sibling` is NULL to found a family. */
 struct member *family_join(struct member *sibling, struct clock *clock, bool is_repeatable);
 void family_leave(struct member *member);
+/* It will never rest again, so the others must not wait for that. True if none is left. */
+bool family_retire(struct member *member);
 
 /* Any thread. */
 void family_send(struct member *to, struct queued_task *queued);

@@ -248,6 +248,11 @@ void loop_free(struct loop *loop)
     g_free(loop);
 }
 
+void loop_retire(struct loop *loop)
+{
+    family_retire(loop->member);
+}
+
 void loop_stop(struct loop *loop)
 {
     loop->is_stopped = true;

@@ -51,10 +51,11 @@ static void paint_wave(struct painter *painter, struct rect rect, struct css_col
     double step = rect.height * 2 + 1, y = rect.y + rect.height + 1;
     struct rect shown =
         rect_overlap((struct rect){ rect.x, y - step, rect.width, 2 * step }, rect_grown(painter->visible, step));
+    enum { MAX_CRESTS = 1 << 16 }; /* more fit only in a line that is scaled down too far to show them */
     g_auto(path_t) wave = { 0 };
     double start = floor(shown.x / (2 * step)) * 2 * step;
     path_move_to(&wave, (struct point){ start, y });
-    for (int i = 0; start + i * step < shown.x + shown.width; i++)
+    for (int i = 0; i <= MAX_CRESTS && start + i * step < shown.x + shown.width; i++)
         path_quadratic_to(&wave, (struct point){ start + (i + 0.5) * step, y + (i % 2 ? -step : step) * 0.8 },
                           (struct point){ start + (i + 1) * step, y });
     guint depth = display_push_clip_shape(painter->list, (struct rounded_rect){ shown });

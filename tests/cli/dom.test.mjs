@@ -75,6 +75,9 @@ test('mounting and unmounting 1,000 times stays within a small limit', async (t)
 
 test('garbage does not carry a tab that is nearly full over its limit', async (t) => {
   const kept = await inTab(t, async () => {
+    // The end of a worker must not take the page's collector with it.
+    const worker = new Worker('data:text/javascript,postMessage(1); close()');
+    await new Promise((resolve) => (worker.onmessage = () => setTimeout(resolve, 50)));
     const blocks = Array.from({ length: 40 }, () => new Uint8Array(1 << 20));
     for (let i = 0; i < 500; i++) {
       const cycle = { data: new Uint8Array(100_000) };

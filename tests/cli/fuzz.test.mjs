@@ -9,8 +9,9 @@ for (let seed = 1; seed <= Number(process.env.TABLOOP_FUZZ_SEEDS ?? 3); seed++) 
   test(`random calls from inside callbacks crash nothing, leak nothing and touch nothing freed (seed ${seed})`, async (t) => {
     const server = await serve(path.join(root, 'tests/fuzz/api'));
     t.after(server.close);
+    const clock = process.env.TABLOOP_FUZZ_REAL_TIME ? [] : ['--schedule', '0']; // a schedule makes the run repeat
     const page = `${server.origin}/?seed=${seed}&steps=8000`;
-    const { status, stdout, stderr } = await run(tabloop, ['run', '--timeout', '200', '--settle', '190', page], { timeout: 210_000 });
+    const { status, stdout, stderr } = await run(tabloop, ['run', ...clock, '--timeout', '200', '--settle', '190', page], { timeout: 210_000 });
     assert.doesNotMatch(stderr, /Sanitizer|runtime error|GLib-CRITICAL/);
     assert.deepEqual([status, stdout], [0, 'done\n'], stderr.slice(-2000));
   });

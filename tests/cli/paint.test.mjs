@@ -142,6 +142,13 @@ test('extreme values and references that multiply spoil nothing else in the pict
   assert.deepEqual([status, picture(bytes).at(50, 50)], [0, BLUE]);
 });
 
+test('columns that hold other boxes, and a wave too long to draw, spoil nothing', async (t) => {
+  const shot = await shoot(t, { 'page.html': `<body style="background: red">
+    <div style="display: table-column-group"><button style="display: table-column"></button><svg style="display: table-column"/></div>
+    <div style="scale: 1e-38; text-decoration: underline wavy; letter-spacing: 1e38px; font-size: 0">word word</div>` }, ['--memory-limit', '200']);
+  assert.deepEqual([shot.status, picture(shot.bytes).at(400, 300)], [0, RED]);
+});
+
 test('Puppeteer gets clipped, scaled and transparent screenshots', async (t) => {
   const { page } = await newPage(t, {});
   await page.setViewport({ width: 100, height: 80, deviceScaleFactor: 2 });

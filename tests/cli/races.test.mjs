@@ -42,6 +42,12 @@ const RULES = {
      setTimeout(log, 100, 't');`,
     ['1 2 t', '1 t 2', 't 1 2'],
   ],
+  'time goes on after a worker has ended': [
+    `const start = (source) => new Worker(URL.createObjectURL(new Blob([source])));
+     start('postMessage(1)').terminate();
+     start('postMessage(2); close()').onmessage = ({ data }) => setTimeout(log, 50, data);`,
+    ['2'],
+  ],
 };
 
 for (const [rule, [source, orders]] of Object.entries(RULES)) {

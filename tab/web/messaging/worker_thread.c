@@ -222,6 +222,7 @@ static void run_worker(void *data)
                           .data = worker->news.data,
                           .stream = worker->news.stream };
     loop_post_remote(worker->starter_loop, &ended);
+    loop_retire(worker->loop);
 }
 
 static void on_console(const struct js_console_message *message)

@@ -23,7 +23,8 @@ const STRINGS = [
   ...['about:blank', 'stage.html', 'missing', 'data:text/javascript,onmessage=e=>postMessage(e.data)', '(width>1px)'],
 ];
 const NUMBERS = [0, 0, 1, 1, 2, 3, 7, 100, -1, 0.5, NaN, Infinity, -Infinity, 2 ** 31, 2 ** 32 - 1, 1e300];
-const SKIPPED = new Set(['constructor', 'host', 'hostname', 'port', 'protocol', 'console', 'meddle', 'caller', 'arguments']);
+// A stream that is piped into itself is an endless chain of microtasks.
+const SKIPPED = new Set('constructor host hostname port protocol console meddle caller arguments pipeTo pipeThrough'.split(' '));
 const LANGUAGE = /^(Object|Function|Async.*|.*Array|.*Error|Number|Boolean|String|Symbol|BigInt|Date|RegExp|Promise|Proxy|Reflect|Math|JSON|Atomics|.*Map|.*Set|WeakRef|FinalizationRegistry|Iterator|.*ArrayBuffer|DataView|.*DisposableStack|eval|globalThis)$/;
 
 // Objects are kept by interface, so that a rare kind is picked as often as a common one.
