@@ -129,7 +129,8 @@ void loop_request_frame(struct loop *loop);
 void loop_watch_frames(struct loop *loop);
 /* Renders now, in the middle of a task, and returns when `render` has: for a screenshot. `present` follows. */
 void loop_render_now(struct loop *loop);
-/* Call where the DOM is consistent, such as the engine's interrupt handler. Does nothing unless the lock is off. */
+/* Call where the DOM is consistent, such as the engine's interrupt handler. It may render if the lock is off, or let
+ * other loops have their turn. */
 void loop_safe_point(struct loop *loop);
 /* When an idle period that starts now must end: at the next timer or frame, and within 50 ms. */
 int64_t loop_idle_deadline_us(const struct loop *loop);

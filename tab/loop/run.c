@@ -5,6 +5,7 @@
 
 /* What a task adds to a clock that isn't real, so that a flood of tasks still lets timers fall due. */
 #define TASK_COST_US 2
+#define SAFE_POINT_COST_US 200
 #define LONG_TASK_US 50000
 #define MAX_IDLE_PERIOD_US 50000
 
@@ -209,8 +210,19 @@ void loop_render_now(struct loop *loop)
     frames_render(&loop->frames, trace_begin());
 }
 
+/* Loops of a repeatable family take turns. A worker's task may be endless, and the page must still get its own. */
+static void give_way(struct loop *loop)
+{
+    if (clock_mode(loop->clock) == CLOCK_MODE_VIRTUAL)
+        clock_advance_by(loop->clock, SAFE_POINT_COST_US);
+    while (!loop_is_stopped(loop) && family_rest(loop->member, clock_now_us(loop->clock), true) != WAKE_TURN)
+        loop_take_mail(loop, false);
+}
+
 void loop_safe_point(struct loop *loop)
 {
+    if (loop->is_worker && loop->is_repeatable)
+        give_way(loop);
     if (loop->is_page_lock_off)
         frames_render_if_overdue(&loop->frames);
 }

@@ -42,6 +42,11 @@ const RULES = {
      setTimeout(log, 100, 't');`,
     ['1 2 t', '1 t 2', 't 1 2'],
   ],
+  'the page can end a worker that never rests': [
+    `const worker = new Worker(URL.createObjectURL(new Blob(['postMessage(1); for (;;);'])));
+     worker.onmessage = () => setTimeout(() => (worker.terminate(), log('ended')), 5);`,
+    ['ended'],
+  ],
   'time goes on after a worker has ended': [
     `const start = (source) => new Worker(URL.createObjectURL(new Blob([source])));
      start('postMessage(1)').terminate();

@@ -154,11 +154,12 @@ static void keep_busy_while_heard(void *data)
 {
     struct abort_signal *signal = data;
     struct js_scope *scope = signal->target.object.scope;
-    if (signal->aborted || !is_heard(signal)) {
+    int64_t now_us = clock_now_us(loop_clock(scope->loop));
+    if (signal->aborted || now_us >= signal->timeout_at_us || !is_heard(signal)) {
         drop_timeout(signal);
         return;
     }
-    int64_t due_us = MIN(signal->timeout_at_us, clock_now_us(loop_clock(scope->loop)) + RECHECK_US);
+    int64_t due_us = MIN(signal->timeout_at_us, now_us + RECHECK_US);
     loop_post(scope->loop,
               &(struct task){ TASK_CONTROL, .label = "AbortSignal.timeout", .owner = scope,
                               .run = keep_busy_while_heard, .drop = drop_timeout, .data = signal, .due_us = due_us });

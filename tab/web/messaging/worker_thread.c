@@ -215,7 +215,9 @@ static void run_worker(void *data)
     struct worker_thread *worker = data;
     loop_run(worker->loop);
     close_global(g_steal_pointer(&worker->global));
+    /* A worker's own clock may be ahead, and this must not overtake what it has sent. */
     struct task ended = { TASK_MESSAGE,
+                          .due_us = clock_now_us(loop_clock(worker->loop)),
                           .label = "worker ended",
                           .owner = worker->news.owner,
                           .run = worker->on_ended,
