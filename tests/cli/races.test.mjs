@@ -32,6 +32,10 @@ const RULES = {
     "setTimeout(log, 20, 'b'); setTimeout(log, 10, 'a'); setTimeout(log, 20, 'c');",
     ['a b c'],
   ],
+  'the end of parsing is a task of its own': [
+    "document.addEventListener('DOMContentLoaded', () => log('loaded')); setTimeout(log, 0, 't');",
+    ['loaded t', 't loaded'],
+  ],
   'priorities are strict': [
     "for (const priority of ['background', 'user-blocking']) scheduler.postTask(() => log(priority), { priority });",
     ['user-blocking background'],

@@ -255,6 +255,16 @@ static void scan_ahead(struct document_loader *loader)
     html_preload_scanner_feed(loader->scanner, html_parser_unread_input(loader->parser));
 }
 
+/* If nothing waits for the end, a task for it would only multiply the schedules that `races` must try. */
+static bool end_needs_task(const struct window *window)
+{
+    static const atom events[] = { ATOM_readystatechange, ATOM_DOMContentLoaded, ATOM_load, ATOM_pageshow };
+    bool is_awaited = script_runner_has_deferred(window->scripts);
+    for (size_t i = 0; i < G_N_ELEMENTS(events); i++)
+        is_awaited |= js_anyone_listens(window->global.scope, events[i]);
+    return is_awaited || !loop_is_repeatable(window->global.page->loop);
+}
+
 /* True once the parser has reached the end. As in Chromium, what a script has queued gets a turn before the end, and
  * also before the parser goes on if it had to wait for that script. */
 static bool parse(struct document_loader *loader, size_t budget)
@@ -276,10 +286,12 @@ static bool parse(struct document_loader *loader, size_t budget)
         if (generation != loader->generation || (stop == HTML_PARSER_SCRIPT && !run_script(loader, false)))
             return false;
         has_run_script |= stop == HTML_PARSER_SCRIPT;
-        if (stop == HTML_PARSER_BUDGET || (stop == HTML_PARSER_DONE && has_run_script))
+        if (stop == HTML_PARSER_DONE && !(has_run_script && end_needs_task(loader->window)))
+            return true;
+        if (stop == HTML_PARSER_BUDGET || stop == HTML_PARSER_DONE)
             loader_continue_later(loader);
         if (stop != HTML_PARSER_SCRIPT)
-            return stop == HTML_PARSER_DONE && !has_run_script;
+            return false;
     }
     return true;
 }
