@@ -85,7 +85,7 @@ struct loop *loop_new(const struct loop_options *options, GError **error); /* an
 void loop_free(struct loop *loop); /* drops what is queued; nobody may still post. Accepts NULL */
 
 void loop_run(struct loop *loop);              /* until it is stopped */
-void loop_retire(struct loop *loop); /* a worker's, once it has stopped and said so: time goes on without it */
+void loop_retire(struct loop *loop);           /* for a worker that has stopped: time goes on without it */
 void loop_stop(struct loop *loop);             /* any thread; the running task finishes, and no other starts */
 bool loop_is_stopped(const struct loop *loop); /* any thread */
 
