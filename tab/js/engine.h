@@ -82,7 +82,7 @@ void js_engine_watch(struct js_engine *engine, const struct js_watcher *watcher,
 void js_engine_terminate(struct js_engine *engine);
 bool js_engine_is_terminated(const struct js_engine *engine);
 
-/* Collects cycles if the tab's heap has grown enough since last time. Otherwise that waits for the next new object. */
+/* Collects cycles if the tab's heap has grown enough since the last collection. */
 void js_engine_collect_if_grown(struct js_engine *engine);
 void js_engine_collect(struct js_engine *engine);
 

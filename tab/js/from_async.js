@@ -10,11 +10,14 @@ async function fromAsync(items, map, thisArg) {
   let count = 0;
   const add = (/** @type {unknown} */ value) =>
     Object.defineProperty(result, count++, { value, writable: true, enumerable: true, configurable: true });
-  for (let value; !isIterable && count < sizes[0];) {
-    value = await items[count];
-    add(map ? await map.call(thisArg, value, count) : value);
+  if (isIterable) {
+    for await (const value of items) add(map ? await map.call(thisArg, value, count) : value);
+  } else {
+    while (count < sizes[0]) {
+      const value = await items[count];
+      add(map ? await map.call(thisArg, value, count) : value);
+    }
   }
-  if (isIterable) for await (const value of items) add(map ? await map.call(thisArg, value, count) : value);
   result.length = count;
   return result;
 }

@@ -5,6 +5,7 @@
 
 /* What a task adds to a clock that isn't real, so that a flood of tasks still lets timers fall due. */
 #define TASK_COST_US 2
+/* The same for each time that a running script gives way, so that an endless one does too. */
 #define SAFE_POINT_COST_US 200
 #define LONG_TASK_US 50000
 #define MAX_IDLE_PERIOD_US 50000

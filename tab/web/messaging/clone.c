@@ -444,15 +444,16 @@ static JSAtom read_key(struct reader *reader)
 
 static bool fill_properties(struct reader *reader, JSValueConst object)
 {
-    for (bool is_read = true; is_read;) {
-        if (take_end(reader))
-            return true;
+    while (!take_end(reader)) {
         JSAtom key = read_key(reader);
         JSValue value = read_value(reader);
-        is_read = !JS_IsException(value) && JS_DefinePropertyValue(reader->ctx, object, key, value, JS_PROP_C_W_E) >= 0;
+        bool is_read =
+            !JS_IsException(value) && JS_DefinePropertyValue(reader->ctx, object, key, value, JS_PROP_C_W_E) >= 0;
         JS_FreeAtom(reader->ctx, key);
+        if (!is_read)
+            return false;
     }
-    return false;
+    return true;
 }
 
 static JSValue read_leaf(struct reader *reader, enum tag tag)
