@@ -60,8 +60,10 @@ bool launch_packet_receive(int socket, struct launch_packet *packet, int *fd)
 
 static _Noreturn void leave(int status)
 {
-    if (TABLOOP_SANITIZED)
-        exit(status); /* which looks for leaks */
+    if (TABLOOP_SANITIZED) {
+        prctl(PR_SET_PDEATHSIG, 0); /* A leak check that is killed halfway complains on stderr. */
+        exit(status);               /* which looks for leaks */
+    }
     _exit(status);
 }
 
