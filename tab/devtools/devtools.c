@@ -31,6 +31,7 @@ struct call {
     int error_code;
     char *error;
     gint holds; /* the running method's, and a deferral's */
+    bool has_replied;
 };
 
 struct devtools {
@@ -140,17 +141,26 @@ void devtools_defer(struct devtools_call *call)
     g_atomic_int_inc(&((struct call *)call)->holds);
 }
 
+void devtools_reply_now(struct devtools_call *public)
+{
+    struct call *call = (struct call *)public;
+    if (call->has_replied || call->message->kind != IPC_CALL)
+        return;
+    call->has_replied = true;
+    struct ipc_channel *channel = public->session->channel;
+    struct str payload = public->payload ? str_from_bytes(public->payload) : STR_NULL;
+    if (call->error)
+        ipc_reply_error(channel, call->message->id, call->error_code, call->error);
+    else
+        ipc_reply(channel, call->message->id, IPC_OUT(.members = public->result, .payload = payload));
+}
+
 void devtools_finish(struct devtools_call *public)
 {
     struct call *call = (struct call *)public;
     if (!g_atomic_int_dec_and_test(&call->holds))
         return;
-    struct ipc_channel *channel = public->session->channel;
-    struct str payload = public->payload ? str_from_bytes(public->payload) : STR_NULL;
-    if (call->message->kind == IPC_CALL && call->error)
-        ipc_reply_error(channel, call->message->id, call->error_code, call->error);
-    else if (call->message->kind == IPC_CALL)
-        ipc_reply(channel, call->message->id, IPC_OUT(.members = public->result, .payload = payload));
+    devtools_reply_now(public);
     free_call(call);
 }
 

@@ -71,6 +71,9 @@ void devtools_fail_with(struct devtools_call *call, const GError *error); /* kee
 void devtools_defer(struct devtools_call *call);
 void devtools_finish(struct devtools_call *call);
 
+/* Replies before the method returns. For one that is about to wake a thread whose messages must come after. */
+void devtools_reply_now(struct devtools_call *call);
+
 /* A parameter that must be there. Otherwise this fails the call and gives JSON_ABSENT. */
 struct json devtools_require(struct devtools_call *call, const char *name, enum json_kind kind);
 

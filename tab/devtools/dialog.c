@@ -54,12 +54,14 @@ static void fini(void *data, struct devtools_session *session)
     page_remove_observer(session->page, &observer, data);
 }
 
-/* Only the io thread answers, so of several sessions the first wins. */
-static bool answer(struct dialog_state *state, bool accept, const char *text)
+/* Only the io thread answers, so of several sessions the first wins. `call` may be NULL. */
+static bool answer(struct dialog_state *state, struct devtools_call *call, bool accept, const char *text)
 {
     pthread_mutex_lock(&state->mutex);
     struct dialog *dialog = g_steal_pointer(&state->open);
     bool is_open = dialog && !dialog->answered;
+    if (is_open && call)
+        devtools_reply_now(call);
     if (is_open)
         dialog_answer(dialog, accept, text);
     pthread_mutex_unlock(&state->mutex);
@@ -68,14 +70,14 @@ static bool answer(struct dialog_state *state, bool accept, const char *text)
 
 static void dismiss(void *state)
 {
-    answer(state, false, NULL);
+    answer(state, NULL, false, NULL);
 }
 
 static void handle(struct devtools_call *call)
 {
     g_autofree char *text = json_as_text(json_get(call->params, "promptText"));
     struct json accept = devtools_require(call, "accept", JSON_KIND_BOOL);
-    if (accept.data && !(call->state && answer(call->state, json_as_bool(accept, false), text)))
+    if (accept.data && !(call->state && answer(call->state, call, json_as_bool(accept, false), text)))
         devtools_fail(call, "No dialog is showing");
 }
 

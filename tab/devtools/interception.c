@@ -105,8 +105,16 @@ static void decide(struct devtools_call *call, const struct net_verdict *verdict
 {
     g_autofree char *id = json_as_text(json_get(call->params, "requestId"));
     uint64_t serial = id && g_str_has_prefix(id, ID_PREFIX) ? g_ascii_strtoull(id + strlen(ID_PREFIX), NULL, 10) : 0;
-    if (!net_resume(call->page->net, serial, verdict))
+    struct net *net = call->page->net;
+    net_lock(net);
+    if (net_is_held(net, serial)) {
+        devtools_reply_now(call);
+        net_resume(net, serial, verdict);
+    } else {
+        response_free(verdict->response);
         devtools_fail(call, "Invalid InterceptionId.");
+    }
+    net_unlock(net);
 }
 
 static void continue_request(struct devtools_call *call)

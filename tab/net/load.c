@@ -295,16 +295,15 @@ static void resume(struct fetch *fetch, const struct net_verdict *verdict)
     fetch_unref(fetch);
 }
 
-bool net_resume(struct net *net, uint64_t serial, const struct net_verdict *verdict)
+bool net_is_held(struct net *net, uint64_t serial)
 {
-    NET_LOCKED(net);
-    struct fetch *fetch = g_hash_table_lookup(net->loading, &serial);
-    bool is_held = fetch && fetch->held_by;
-    if (is_held)
-        resume(fetch, verdict);
-    else
-        response_free(verdict->response);
-    return is_held;
+    const struct fetch *fetch = g_hash_table_lookup(net->loading, &serial);
+    return fetch && fetch->held_by;
+}
+
+void net_resume(struct net *net, uint64_t serial, const struct net_verdict *verdict)
+{
+    resume(g_hash_table_lookup(net->loading, &serial), verdict);
 }
 
 void net_observe(struct net *net, const struct net_observer *observer, void *data)

@@ -54,7 +54,9 @@ struct net_verdict {
     const char *username, *password; /* for a challenge */
 };
 
-bool net_resume(struct net *net, uint64_t serial, const struct net_verdict *verdict); /* false unless it is held */
+/* Both need net_lock(), and only a request that is held may be resumed. */
+bool net_is_held(struct net *net, uint64_t serial);
+void net_resume(struct net *net, uint64_t serial, const struct net_verdict *verdict);
 
 struct net_link {
     int64_t latency_us;

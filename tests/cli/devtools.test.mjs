@@ -184,3 +184,26 @@ test('a logged object has a preview, and a script that comes again runs afresh',
     assert.deepEqual(await page.evaluate('[runs, sow(), String(sow)]'), [1, 'leek', "() => 'leek'"]);
   }
 });
+
+test('the answer to a dialog or a held request is confirmed before the script that waited for it goes on', async (t) => {
+  // On one core, a thread that is woken tends to run ahead of the one that woke it.
+  const [core] = /(?<=Cpus_allowed_list:\s+)\d+/.exec(fs.readFileSync('/proc/self/status', 'utf8'));
+  const client = await connect(t, (await startDaemon(t, [], { prefix: ['taskset', '--cpu-list', core] })).socket);
+  const tab = await client.open();
+  await tab.load(`${await site(t, { 'index.html': '' })}/`);
+  await tab.send('Fetch.enable');
+  const order = [];
+  const ask = (method, params) => tab.send(method, params).then(() => order.push(method));
+  client.on('Page.javascriptDialogOpening', () => ask('Page.handleJavaScriptDialog', { accept: true }));
+  client.on('Fetch.requestPaused', ({ requestId }) => ask('Fetch.fulfillRequest', { requestId, responseCode: 200 }));
+  await tab.send('Page.enable');
+  for (const [expression, answer] of [
+    ['confirm()', 'Page.handleJavaScriptDialog'],
+    ['{ const request = new XMLHttpRequest(); request.open("GET", "/", false); request.send(); }', 'Fetch.fulfillRequest'],
+  ]) {
+    for (let round = 0; round < 100; round++) {
+      await ask('Runtime.evaluate', { expression });
+      assert.deepEqual(order.splice(0), [answer, 'Runtime.evaluate']);
+    }
+  }
+});
