@@ -1,7 +1,9 @@
 #include "tab/tidy.h"
 
 #include "base/heap.h"
-#include "tab/web/page/page.h"
+#include "tab/css/engine.h"
+#include "tab/text/font.h"
+#include "tab/web/page/window.h"
 
 #include <malloc.h>
 #include <pthread.h>
@@ -31,11 +33,22 @@ static void trim_stack(void)
     pthread_attr_destroy(&attributes);
 }
 
+static void drop_caches(struct page *page)
+{
+    for (struct frame *frame = page->main_frame; frame; frame = frame_following(frame)) {
+        if (!frame->window || !frame->window->fonts)
+            continue;
+        font_set_forget_words(frame->window->fonts);
+        css_forget_shared_styles(frame->window->style);
+    }
+}
+
 static void tidy(void *data)
 {
     struct tidier *tidier = data;
     tidier->timer = NULL;
     js_engine_collect(tidier->page->engine);
+    drop_caches(tidier->page);
     malloc_trim(0);
     trim_stack();
     tidier->tidy_bytes = heap_used_bytes(heap_current());

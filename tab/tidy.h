@@ -1,4 +1,4 @@
-/* tab/tidy.h: gives a resting page's garbage back to the system. Tab process, js thread. */
+/* tab/tidy.h: gives a resting page's garbage and caches back to the system. Tab process, js thread. */
 #pragma once
 
 struct page;

@@ -69,6 +69,8 @@ void css_engine_set_sheets(struct css_engine *engine, struct node *scope, struct
 /* Call it after any edit of a sheet, or when an import arrives. */
 void css_engine_sheets_changed(struct css_engine *engine);
 
+void css_forget_shared_styles(struct css_engine *engine); /* frees the cache of them; no style changes */
+
 bool css_engine_needs_update(const struct css_engine *engine);
 
 /* Returns how many elements it styled. */

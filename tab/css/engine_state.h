@@ -132,7 +132,6 @@ struct css_block *css_shared_block(struct css_engine *engine, struct str text,
                                    bool allows_quirks); /* a new reference */
 /* Like css_block_set(), but swaps `*block` for the result, which other elements may share. */
 bool css_shared_block_set(struct css_engine *engine, struct css_block **block, struct css_name name, struct str text);
-void css_forget_shared_styles(struct css_engine *engine);
 void css_forget_shared_blocks(struct css_engine *engine);
 
 /* restyle.c */

@@ -270,8 +270,11 @@ static void on_end(void *data, const struct net_request *request, const struct f
     static const struct fetch_error aborted = { "net::ERR_ABORTED" };
     if (body && body->is_refused)
         error = &aborted;
-    if (body)
+    if (body) {
         body->has_ended = !error;
+        /* It grew by doubling, and is now kept as it is. */
+        body->bytes->str = g_realloc(body->bytes->str, body->bytes->allocated_len = body->bytes->len + 1);
+    }
     g_autoptr(GString) out = new_event(network, request);
     if (error) {
         json_put_text(out, "errorText", error->name);

@@ -56,9 +56,9 @@ bool align_by_auto_margins(struct box *box, enum css_side side, double free_spac
     bool before = box_has_auto_margin(box, side), after = box_has_auto_margin(box, opposite);
     double share = before && after ? snap(free_space / 2) : before * free_space;
     if (before)
-        box->margin.side[side] = (float)share;
+        box_set_margin(box, side, share);
     if (after)
-        box->margin.side[opposite] = (float)(free_space - share);
+        box_set_margin(box, opposite, free_space - share);
     return before || after;
 }
 

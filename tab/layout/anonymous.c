@@ -58,13 +58,24 @@ static struct box *find_old_wrapper(const struct box *parent, struct box *first,
     return fits && !box->is_claimed ? box : NULL;
 }
 
+/* Borrowed. Wrappers in a row mostly have the same one. */
+static const struct css_style *wrapper_style(const struct box *parent, css_keyword display)
+{
+    const struct css_style **last = &parent->tree->wrapper_style;
+    if (!*last || (*last)->box->display != display || !inherits_the_same(*last, parent->style)) {
+        css_style_unref(*last);
+        *last = css_style_new_anonymous(parent->style, display);
+    }
+    return *last;
+}
+
 static struct box *claim_wrapper(struct box *parent, struct box *first, css_keyword display)
 {
     struct box *wrapper = find_old_wrapper(parent, first, display);
     if (wrapper)
         wrapper->is_claimed = true;
     if (!wrapper || !inherits_the_same(wrapper->style, parent->style)) {
-        const struct css_style *style = css_style_new_anonymous(parent->style, display);
+        const struct css_style *style = wrapper_style(parent, display);
         if (!wrapper) {
             wrapper = box_new_styled(parent->tree, ROLE_ANONYMOUS, NULL, style);
         } else {
@@ -72,7 +83,6 @@ static struct box *claim_wrapper(struct box *parent, struct box *first, css_keyw
                 box_mark_for_layout(wrapper);
             box_set_style(wrapper, style);
         }
-        css_style_unref(style);
     }
 
     wrapper->parent = parent;

@@ -51,7 +51,7 @@ static void apply_clearance(struct flow *flow, const struct box *child)
     if (!sides)
         return;
     struct floats *floats = flow->floats;
-    double y = context_y_after(flow, margins_add(flow->pending, child->margin.top));
+    double y = context_y_after(flow, margins_add(flow->pending, child->edges->margin.top));
     /* Floats that would move down with the child's margin can never be cleared by it. */
     floats_move_pending(floats, y);
     if (floats_bottom(floats, sides) <= y)
@@ -68,16 +68,16 @@ static struct css_alignment justification(const struct flow *flow, const struct 
 /* Gives out the room beside a child, and returns how far its border box lies from the left of the room. */
 static double align_child(const struct flow *flow, struct box *child, double width, double available)
 {
-    double room = available - width - edges_x(child->margin);
+    double room = available - width - edges_x(child->edges->margin);
     if (room == 0 || (room > 0 && align_by_auto_margins(child, CSS_SIDE_LEFT, room)))
-        return child->margin.left;
+        return child->edges->margin.left;
     bool is_rtl = box_is_rtl(flow->box);
     css_keyword legacy = flow->box->style->text->align;
     double share = align_share(justification(flow, child), room, is_rtl);
     share = is_rtl ? 1 - share : share;
     if (room > 0 && (legacy == CSS_WEBKIT_CENTER || legacy == CSS_WEBKIT_LEFT || legacy == CSS_WEBKIT_RIGHT))
         share = text_align_share(legacy, is_rtl);
-    return child->margin.left + snap(room * share);
+    return child->edges->margin.left + snap(room * share);
 }
 
 static struct constraints child_constraints(const struct flow *flow, const struct box *child)
@@ -94,7 +94,7 @@ static void take_baselines(struct flow *flow, const struct box *child, double y)
     if (isnan(state->first_baseline))
         state->first_baseline = y + child->state->first_baseline;
     if (child->is_scroll_container && child->type == BOX_BLOCK && !child->control && child->role != ROLE_CONTROL)
-        state->last_baseline = y + child->rect.height + child->margin.bottom;
+        state->last_baseline = y + child->rect.height + child->edges->margin.bottom;
     else if (child->type == BOX_FLEX || child->type == BOX_GRID)
         state->last_baseline =
             isnan(child->state->first_baseline) ? state->last_baseline : y + child->state->first_baseline;
@@ -106,7 +106,7 @@ static void continue_after(struct flow *flow, const struct box *child, double y)
 {
     take_baselines(flow, child, y);
     flow->y = y + child->rect.height;
-    flow->pending = margins_add(child->state->bottom_margins, child->margin.bottom);
+    flow->pending = margins_add(child->state->bottom_margins, child->edges->margin.bottom);
 }
 
 static void advance_past(struct flow *flow, struct box *child, double x)
@@ -124,8 +124,8 @@ static double try_beside_floats(struct flow *flow, struct box *child, double *y)
     for (;;) {
         /* A margin may lie under a float. */
         box_resolve_edges(child, flow->area->width);
-        double from = band.left > left ? larger(band.left - child->margin.left, left) : left;
-        double to = band.right < right ? smaller(band.right + child->margin.right, right) : right;
+        double from = band.left > left ? larger(band.left - child->edges->margin.left, left) : left;
+        double to = band.right < right ? smaller(band.right + child->edges->margin.right, right) : right;
         struct constraints constraints = child_constraints(flow, child);
         constraints.available_width = larger(to - from, 0);
         box_layout(child, &constraints);
@@ -147,7 +147,7 @@ static double try_beside_floats(struct flow *flow, struct box *child, double *y)
 static void add_flow_root(struct flow *flow, struct box *child)
 {
     struct margins before = flow->pending;
-    flow->pending = margins_add(before, child->margin.top);
+    flow->pending = margins_add(before, child->edges->margin.top);
     double wanted_y = flow_next_context_y(flow), y = wanted_y;
     floats_move_pending(flow->floats, y);
     double x = try_beside_floats(flow, child, &y);
@@ -171,7 +171,7 @@ static void add_spanner(struct flow *flow, struct box *child)
     struct constraints constraints = constraints_within(content.width, AUTO);
     box_layout(child, &constraints);
     flow_commit(flow);
-    flow->y += child->margin.top;
+    flow->y += child->edges->margin.top;
     advance_past(flow, child, content.x + align_child(flow, child, child->rect.width, content.width));
     flow_commit(flow);
 }
@@ -182,7 +182,7 @@ static void add_plain_block(struct flow *flow, struct box *child)
     struct constraints constraints = child_constraints(flow, child);
     struct sizing sizing = box_resolve_sizing(child, &constraints);
     double x = flow->area->left + align_child(flow, child, sizing.width, flow->area->width);
-    flow->pending = margins_add(flow->pending, child->margin.top);
+    flow->pending = margins_add(flow->pending, child->edges->margin.top);
 
     struct flow_entry entry = { floats, flow->clamp, flow->origin.x + x, flow->origin.y + flow->y, flow->pending };
     if (flow->is_at_top)
@@ -205,7 +205,7 @@ static void add_plain_block(struct flow *flow, struct box *child)
         floats_settle(floats, flow_next_context_y(flow));
     if (flow->pending.is_pinned)
         flow->pending = (struct margins){ 0 };
-    flow->pending = margins_add(flow->pending, child->margin.bottom);
+    flow->pending = margins_add(flow->pending, child->edges->margin.bottom);
 }
 
 /* https://html.spec.whatwg.org/multipage/rendering.html#margin-collapsing-quirks */
@@ -221,7 +221,7 @@ static bool drops_default_margin(const struct flow *flow, const struct box *chil
     static const float ems[] = { 1, 0.67F, 0.83F, 1, 1.33F, 1.67F, 2.33F, 1, 1, 1, 1, 1 };
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         if (box_is_html(child, names[i]))
-            return fabsf(child->margin.side[side] - ems[i] * child->style->font->size) < 0.02F;
+            return fabsf(child->edges->margin.side[side] - ems[i] * child->style->font->size) < 0.02F;
     }
     return false;
 }
@@ -231,9 +231,9 @@ void flow_add_block(struct flow *flow, struct box *child)
     box_resolve_edges(child, flow->area->width);
     if (flow->box->tree->quirks_mode == QUIRKS_FULL) {
         if (drops_default_margin(flow, child, CSS_SIDE_TOP))
-            child->margin.top = 0;
+            box_set_margin(child, CSS_SIDE_TOP, 0);
         if (drops_default_margin(flow, child, CSS_SIDE_BOTTOM))
-            child->margin.bottom = 0;
+            box_set_margin(child, CSS_SIDE_BOTTOM, 0);
     }
     child->is_clamped_away = flow->clamp && !flow->clamp->lines_left;
     apply_clearance(flow, child);
@@ -390,7 +390,7 @@ static double close_margins(struct flow *flow)
 {
     const struct area *area = flow->area;
     struct box *box = flow->box;
-    bool has_bottom_edge = box->border.bottom || box->padding.bottom;
+    bool has_bottom_edge = box->edges->border.bottom || box->edges->padding.bottom;
     if (flow->is_at_top && !has_bottom_edge && area->min_height == 0) {
         box->state->top_margins = flow->pending;
         box->state->collapses_through = true;

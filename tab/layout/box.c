@@ -12,6 +12,7 @@ struct box *box_new(struct layout_tree *tree, enum box_type type, enum box_role 
 {
     struct box *box = g_malloc(type >= BOX_BLOCK ? sizeof(struct box_with_state) : sizeof *box);
     *box = (struct box){ .tree = tree, .type = type, .role = role, .node = node, .style = css_style_ref(style) };
+    box->edges = &NO_EDGES;
     box->marked_child = box;
     box->needs_layout = box->is_changed_itself = true;
     box->needs_children = type >= BOX_INLINE && role != ROLE_ANONYMOUS;
@@ -36,6 +37,7 @@ static void free_state(struct box_state *state)
         g_free(state->rare->image_url);
         g_free(state->rare);
     }
+    g_free(state->overflow);
     g_free(state->measurements);
 }
 
@@ -47,12 +49,14 @@ void box_free(struct box *box)
     }
     if (box->role == ROLE_NODE)
         box->node->box = NULL;
-    if (box_has_state(box))
+    if (box_has_state(box)) {
         free_state(box->state);
+        g_free(box->fragments);
+    }
     if (box->owns_text)
         g_free((char *)box->text.data);
     css_style_unref(box->style);
-    g_free(box->fragments);
+    edges_unref(box->edges);
     g_free(box);
 }
 
@@ -194,6 +198,15 @@ struct str box_text(const struct box *text_box)
     return text_box->type == BOX_TEXT ? text_box->text : STR("");
 }
 
+struct str fragment_text(const struct box_fragment *fragment)
+{
+    if (!fragment->length)
+        return STR("");
+    if (fragment->is_synthetic)
+        return fragment->is_ellipsis ? ELLIPSIS : HYPHEN;
+    return (struct str){ fragment->box->text.data + fragment->offset, fragment->length };
+}
+
 const char *box_image_url(const struct box *box)
 {
     return box->type == BOX_REPLACED && box->state->rare ? box->state->rare->image_url : NULL;
@@ -207,12 +220,12 @@ static struct rect inset_rect(struct rect rect, union edges edges)
 
 struct rect box_padding_rect(const struct box *box)
 {
-    return inset_rect((struct rect){ 0, 0, box->rect.width, box->rect.height }, box->border);
+    return inset_rect((struct rect){ 0, 0, box->rect.width, box->rect.height }, box->edges->border);
 }
 
 struct rect box_content_rect(const struct box *box)
 {
-    return inset_rect(box_padding_rect(box), box->padding);
+    return inset_rect(box_padding_rect(box), box->edges->padding);
 }
 
 struct box *box_rendered_legend(const struct box *fieldset)

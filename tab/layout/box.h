@@ -29,6 +29,10 @@ union edges {
     float side[4];
 };
 
+struct box_edges {
+    union edges margin, border, padding;
+};
+
 /* x' = a x + c y + e, and y' = b x + d y + f: the layout of a cairo_matrix_t. */
 struct matrix {
     double a, b, c, d, e, f;
@@ -74,16 +78,16 @@ enum fragment_type {
 struct box_fragment {
     struct box *box; /* for a line, the block */
     struct rect rect;
-    struct str text;     /* as drawn: white space collapsed and case transformed */
-    uint32_t offset;     /* of `text` in box_text() */
-    float baseline;      /* below rect.y */
-    float justification; /* to add to the style's word spacing */
+    uint32_t offset, length; /* of fragment_text() in box_text() */
+    float baseline;          /* below rect.y */
+    float justification;     /* to add to the style's word spacing */
     uint8_t type;
     bool rtl : 1;
     bool has_left_edge : 1; /* of an inline box: this piece has the left border and padding */
     bool has_right_edge : 1;
     bool is_hidden : 1;    /* cut off by an ellipsis: it has geometry, but is not drawn */
     bool is_synthetic : 1; /* an ellipsis or a hyphen, which is no part of box_text() */
+    bool is_ellipsis : 1;
 };
 
 struct box {
@@ -97,6 +101,15 @@ struct box {
     /* The border box, from the container's border box, with relative positioning but before scrolling, sticky
      * positioning and transforms. For BOX_INLINE, the bounds of its fragments; for text, nothing. */
     struct rect rect;
+    const struct box_edges *edges; /* as used; shared with other boxes */
+
+    union {
+        struct {                            /* from BOX_BLOCK on */
+            struct box_fragment *fragments; /* line by line, and from left to right */
+            struct box_state *state;        /* layout's own */
+        };
+        struct str text; /* BOX_TEXT */
+    };
 
     uint8_t type; /* enum box_type */
     uint8_t role; /* enum box_role */
@@ -116,24 +129,10 @@ struct box {
     bool is_clamped_away : 1;         /* follows the last line that `line-clamp` allows, or is cut off by an ellipsis */
     bool has_escaping_descendant : 1; /* the container of an absolute or fixed descendant may lie above it */
 
-    union edges margin, border, padding; /* as used */
-
     uint32_t fragment_count;
-    struct box_fragment *fragments; /* line by line, and from left to right */
 
     /* The rest is layout's own. */
-    struct box *previous, *last_child;
-    /* The one child in or below which something has changed since the last layout; the box itself if there is more to
-     * it. */
-    struct box *marked_child;
-    struct layout_tree *tree;
-    struct font *font;
-    union {
-        struct box_state *state; /* from BOX_BLOCK on */
-        struct str text;         /* BOX_TEXT */
-    };
-    uint32_t first_fragment, last_fragment; /* among the container's; for text, see box_fragment_span() */
-    uint8_t control;                        /* enum form_control_type */
+    uint8_t control; /* enum form_control_type */
     bool needs_layout : 1;
     bool is_changed_itself : 1; /* since its last layout, and not just what it holds */
     bool needs_children : 1;    /* its list of children may be out of date */
@@ -153,6 +152,14 @@ struct box {
     bool holds_containing_inline : 1;
     bool holds_percent_height : 1;
     bool holds_counters : 1;
+
+    struct box *previous, *last_child;
+    /* The one child in or below which something has changed since the last layout; the box itself if there is more to
+     * it. */
+    struct box *marked_child;
+    struct layout_tree *tree;
+    struct font *font;
+    uint32_t first_fragment, last_fragment; /* among the container's; for text, see box_fragment_span() */
 };
 
 /* One stretch of a collapsed table's borders, measured from the table's border box. */
@@ -164,6 +171,8 @@ struct collapsed_border {
 
 struct font *box_font(const struct box *box);
 struct str box_text(const struct box *text_box); /* all that its fragments are cut from */
+
+struct str fragment_text(const struct box_fragment *fragment); /* as drawn: white space collapsed, case transformed */
 
 const char *box_image_url(const struct box *box); /* of an image in `content` or `list-style-image`, or NULL */
 

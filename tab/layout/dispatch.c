@@ -82,15 +82,15 @@ static void finish(struct box *box, const struct sizing *sizing)
 static double place_legend(struct box *fieldset, struct box *legend, const struct area *area)
 {
     box_layout_shrunk(legend, area);
-    double room = area->width - legend->rect.width - edges_x(legend->margin);
+    double room = area->width - legend->rect.width - edges_x(legend->edges->margin);
     css_keyword align = legend->style->flex->justify_self.value;
     if (!align_by_auto_margins(legend, CSS_SIDE_LEFT, larger(room, 0)))
         room *= text_align_share(align, box_is_rtl(fieldset));
     else
         room = 0;
-    double y = larger(snap((fieldset->border.top - legend->rect.height) / 2), 0);
-    box_place(legend, fieldset, area, area->left + legend->margin.left + snap(room), y);
-    return larger(y + legend->rect.height + legend->margin.bottom - fieldset->border.top, 0);
+    double y = larger(snap((fieldset->edges->border.top - legend->rect.height) / 2), 0);
+    box_place(legend, fieldset, area, area->left + legend->edges->margin.left + snap(room), y);
+    return larger(y + legend->rect.height + legend->edges->margin.bottom - fieldset->edges->border.top, 0);
 }
 
 static double run_formatting_context(struct box *box, const struct area *area, const struct flow_entry *entry)
@@ -113,8 +113,8 @@ static void lay_out_content(struct box *box, const struct sizing *sizing, const 
 {
     struct box_state *state = box->state;
     struct area area = {
-        .left = (double)box->border.left + box->padding.left,
-        .top = (double)box->border.top + box->padding.top,
+        .left = (double)box->edges->border.left + box->edges->padding.left,
+        .top = (double)box->edges->border.top + box->edges->padding.top,
         .width = larger(sizing->width - box_frame_x(box), 0),
         .percent_height = sizing->percent_height,
     };

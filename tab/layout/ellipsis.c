@@ -2,8 +2,6 @@
  * What is cut off keeps its fragments, hidden, so that it can still be measured and scrolled to. */
 #include "tab/layout/paragraph.h"
 
-#define ELLIPSIS "…"
-
 struct cut {
     struct box *block;
     GArray *out;
@@ -25,19 +23,20 @@ static void split_text(struct cut *cut, struct box_fragment *fragment, bool is_f
                                     fragment->rtl };
     struct font *font = box_font(fragment->box);
     double start = start_of(cut, fragment->rect);
+    struct str text = fragment_text(fragment);
     float width;
-    size_t bytes = text_fit(font, fragment->text, &options, (float)(cut->limit - start), &width);
-    if (!bytes && is_first && fragment->text.length) {
-        bytes = MIN((size_t)g_utf8_skip[(uint8_t)fragment->text.data[0]], fragment->text.length);
-        width = text_width(font, str_slice(fragment->text, 0, bytes), &options);
+    size_t bytes = text_fit(font, text, &options, (float)(cut->limit - start), &width);
+    if (!bytes && is_first && text.length) {
+        bytes = MIN((size_t)g_utf8_skip[(uint8_t)text.data[0]], text.length);
+        width = text_width(font, str_slice(text, 0, bytes), &options);
     }
     if (!bytes)
         return;
     struct box_fragment head = *fragment;
-    head.text.length = bytes;
+    head.length = (uint32_t)bytes;
     head.rect.width = snap_up(width);
-    fragment->text = str_slice(fragment->text, bytes, fragment->text.length);
-    fragment->offset += (uint32_t)bytes;
+    fragment->length -= head.length;
+    fragment->offset += head.length;
     fragment->rect.width = larger(fragment->rect.width - head.rect.width, 0);
     *(cut->is_rtl ? &head.rect.x : &fragment->rect.x) += cut->is_rtl ? fragment->rect.width : head.rect.width;
     cut->end = larger(cut->end, start + head.rect.width);
@@ -49,7 +48,7 @@ static void cut_line(struct cut *cut, const struct box_fragment *line, const str
     struct font *font = box_font(cut->block);
     const struct font_metrics *metrics = font_metrics(font);
     struct rect content = box_content_rect(cut->block);
-    double width = snap_up(text_width(font, STR(ELLIPSIS), NULL)), line_start = start_of(cut, line->rect);
+    double width = snap_up(text_width(font, ELLIPSIS, NULL)), line_start = start_of(cut, line->rect);
     struct box *text_box = NULL;
     cut->limit = start_of(cut, content) + room - width;
     cut->end = line_start;
@@ -75,10 +74,11 @@ static void cut_line(struct cut *cut, const struct box_fragment *line, const str
         text_box && text_box->style->font == cut->block->style->font ? text_box : cut->block,
         { cut->is_rtl ? -cut->end - width : cut->end, line->rect.y + line->baseline - metrics->ascent, width,
           metrics->ascent + metrics->descent },
-        STR(ELLIPSIS),
+        .length = (uint32_t)ELLIPSIS.length,
         .baseline = metrics->ascent,
         .type = FRAGMENT_TEXT,
         .is_synthetic = true,
+        .is_ellipsis = true,
     };
     g_array_append_val(cut->out, ellipsis);
 }

@@ -49,7 +49,7 @@ bool flex_is_column(const struct box *box)
 
 static double cross_margins(const struct flex *flex, const struct box *box)
 {
-    return flex->is_column ? edges_x(box->margin) : edges_y(box->margin);
+    return flex->is_column ? edges_x(box->edges->margin) : edges_y(box->edges->margin);
 }
 
 static bool has_auto_cross_margin(const struct flex *flex, const struct box *box)
@@ -169,7 +169,7 @@ static void gather_items(struct flex *flex)
         box_resolve_edges(box, flex->area->width);
         struct item *item = &flex->items[flex->item_count++];
         *item = (struct item){ box, align_self(box, flex->box) };
-        item->margins = flex->is_column ? edges_y(box->margin) : edges_x(box->margin);
+        item->margins = flex->is_column ? edges_y(box->edges->margin) : edges_x(box->edges->margin);
         item->frame = flex->is_column ? box_frame_y(box) : box_frame_x(box);
         item->is_stretched = (item->align.value == CSS_NORMAL || item->align.value == CSS_STRETCH) &&
                              css_length_is_auto(flex->is_column ? box->style->size->width : box->style->size->height) &&
@@ -292,7 +292,7 @@ static void measure_line(const struct flex *flex, struct line *line)
             struct measurement measurement = box_measure(box, &constraints);
             item->cross = measurement.height;
             item->baseline =
-                box->margin.top + (isnan(measurement.first_baseline) ? item->cross : measurement.first_baseline);
+                box->edges->margin.top + (isnan(measurement.first_baseline) ? item->cross : measurement.first_baseline);
         }
         double outer = item->cross + cross_margins(flex, box);
         line->cross = larger(line->cross, outer);
@@ -360,10 +360,10 @@ static double cross_position(const struct flex *flex, const struct line *line, c
     double room = line->cross - cross_margins(flex, box) - (flex->is_column ? box->rect.width : box->rect.height);
     double start = cross_is_mirrored(flex) ? flex->cross - line->position - line->cross : line->position;
     if (align_by_auto_margins(box, side, larger(room, 0)))
-        return start + box->margin.side[side];
+        return start + box->edges->margin.side[side];
     double share = align_share(along_flow(item->align, flex->wraps_backwards), room, false);
     double offset = snap(room * (cross_is_mirrored(flex) ? 1 - share : share));
-    return start + box->margin.side[side] +
+    return start + box->edges->margin.side[side] +
            (is_baseline_aligned(flex, item) ? line->baseline - item->baseline : offset);
 }
 
@@ -377,7 +377,7 @@ static double feed_auto_margins(const struct flex *flex, const struct line *line
     for (const struct item *item = line->items; count && item < line->items + line->count; item++) {
         for (unsigned side = first; side < 4; side += 2) {
             if (box_has_auto_margin(item->box, side))
-                item->box->margin.side[side] = (float)snap(room / count);
+                box_set_margin(item->box, side, snap(room / count));
         }
     }
     return count ? 0 : room;
@@ -395,13 +395,13 @@ static void place_line(const struct flex *flex, const struct line *line)
         if (item->is_stretched)
             *(flex->is_column ? &constraints.width : &constraints.height) = stretched_size(flex, box, line->cross);
         box_layout(box, &constraints);
-        double outer = item->size + (flex->is_column ? edges_y(box->margin) : edges_x(box->margin));
+        double outer = item->size + (flex->is_column ? edges_y(box->edges->margin) : edges_x(box->edges->margin));
         double main = main_is_mirrored(flex) ? flex->main - snap(position) - outer : snap(position);
         double cross = cross_position(flex, line, item);
         if (flex->is_column)
-            box_place(box, flex->box, area, area->left + cross, area->top + main + box->margin.top);
+            box_place(box, flex->box, area, area->left + cross, area->top + main + box->edges->margin.top);
         else
-            box_place(box, flex->box, area, area->left + main + box->margin.left, area->top + cross);
+            box_place(box, flex->box, area, area->left + main + box->edges->margin.left, area->top + cross);
         position += outer + flex->main_gap + spread.between;
     }
 }

@@ -127,7 +127,8 @@ void flow_place_float(struct flow *flow, struct box *box)
     if (box_clear_sides(box))
         y = larger(y, floats_bottom(floats, box_clear_sides(box)));
 
-    double width = box->rect.width + edges_x(box->margin), height = larger(box->rect.height + edges_y(box->margin), 0);
+    double width = box->rect.width + edges_x(box->edges->margin),
+           height = larger(box->rect.height + edges_y(box->edges->margin), 0);
     double left = flow->origin.x + flow->area->left, right = left + flow->area->width;
     struct band band = floats_band(floats, y, height, left, right);
     while (band.right - band.left < width && !isinf(band.next_y)) {
@@ -137,5 +138,6 @@ void flow_place_float(struct flow *flow, struct box *box)
     enum float_side side = box_float_side(box);
     double x = side == FLOAT_LEFT ? band.left : band.right - width;
     add_float(floats, (struct placed_float){ side == FLOAT_LEFT ? x + width : x, y, y + height, side });
-    box_place(box, flow->box, flow->area, x - flow->origin.x + box->margin.left, y - origin_y + box->margin.top);
+    box_place(box, flow->box, flow->area, x - flow->origin.x + box->edges->margin.left,
+              y - origin_y + box->edges->margin.top);
 }

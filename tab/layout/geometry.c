@@ -81,8 +81,9 @@ static struct point find_sticky_offset(struct box *box)
     struct rect port = box_content_rect(scroller), limit = box_content_rect(block);
     if (block == scroller) {
         struct rect all = box_scrollable_rect(scroller);
-        limit = (struct rect){ all.x + block->padding.left, all.y + block->padding.top,
-                               all.width - edges_x(block->padding), all.height - edges_y(block->padding) };
+        limit =
+            (struct rect){ all.x + block->edges->padding.left, all.y + block->edges->padding.top,
+                           all.width - edges_x(block->edges->padding), all.height - edges_y(block->edges->padding) };
     } else if (block->type == BOX_GRID) {
         limit = box_rare(box)->grid_area;
     }
@@ -91,12 +92,14 @@ static struct point find_sticky_offset(struct box *box)
     own = (struct point){ own.x + box->rect.x, own.y + box->rect.y };
     port = (struct rect){ port.x + scroll.x - origin.x, port.y + scroll.y - origin.y, port.width, port.height };
     return (struct point){
-        sticky_shift(box, CSS_SIDE_LEFT, (struct extent){ own.x, own.x + box->rect.width },
-                     (struct extent){ limit.x + box->margin.left, limit.x + limit.width - box->margin.right },
-                     (struct extent){ port.x, port.x + port.width }),
-        sticky_shift(box, CSS_SIDE_TOP, (struct extent){ own.y, own.y + box->rect.height },
-                     (struct extent){ limit.y + box->margin.top, limit.y + limit.height - box->margin.bottom },
-                     (struct extent){ port.y, port.y + port.height }),
+        sticky_shift(
+            box, CSS_SIDE_LEFT, (struct extent){ own.x, own.x + box->rect.width },
+            (struct extent){ limit.x + box->edges->margin.left, limit.x + limit.width - box->edges->margin.right },
+            (struct extent){ port.x, port.x + port.width }),
+        sticky_shift(
+            box, CSS_SIDE_TOP, (struct extent){ own.y, own.y + box->rect.height },
+            (struct extent){ limit.y + box->edges->margin.top, limit.y + limit.height - box->edges->margin.bottom },
+            (struct extent){ port.y, port.y + port.height }),
     };
 }
 

@@ -81,18 +81,18 @@ static struct constraints item_constraints(const struct grid *grid, const struct
     box_resolve_edges(box, width);
     if (stretches(grid, box, AXIS_X)) {
         struct widths limits = box_width_limits(box, &constraints);
-        constraints.width = clamp_size(width - edges_x(box->margin), limits.min, limits.max);
+        constraints.width = clamp_size(width - edges_x(box->edges->margin), limits.min, limits.max);
     }
     if (box_is_subgrid(box, AXIS_X)) {
         subgrid_take_tracks(&grid->axes[AXIS_X], item, AXIS_X);
-        constraints.width = larger(width - edges_x(box->margin), box_frame_x(box));
+        constraints.width = larger(width - edges_x(box->edges->margin), box_frame_x(box));
     }
     if (is_definite(height) && box_is_subgrid(box, AXIS_Y)) {
         subgrid_take_tracks(&grid->axes[AXIS_Y], item, AXIS_Y);
-        constraints.height = larger(height - edges_y(box->margin), box_frame_y(box));
+        constraints.height = larger(height - edges_y(box->edges->margin), box_frame_y(box));
     } else if (is_definite(height) && stretches(grid, box, AXIS_Y)) {
         struct widths limits = box_height_limits(box, height);
-        constraints.height = clamp_size(height - edges_y(box->margin), limits.min, limits.max);
+        constraints.height = clamp_size(height - edges_y(box->edges->margin), limits.min, limits.max);
     }
     return constraints;
 }
@@ -111,8 +111,8 @@ static void measure_height(struct grid *grid, struct grid_item *item)
     const struct css_size *size = box->style->size;
     struct constraints constraints = item_constraints(grid, item, AUTO);
     struct measurement measurement = box_measure(box, &constraints);
-    double outer = measurement.height + edges_y(box->margin);
-    double least = box_height_limits(box, AUTO).min + edges_y(box->margin);
+    double outer = measurement.height + edges_y(box->edges->margin);
+    double least = box_height_limits(box, AUTO).min + edges_y(box->edges->margin);
     item->minimum = item->min_content = item->max_content = outer;
     if (behaves_as_auto(size->height) && css_length_is_auto(size->min_height) && !box->is_scroll_container)
         item->minimum = larger(grid_automatic_minimum(axis, item->range[AXIS_Y], outer), least);
@@ -120,8 +120,8 @@ static void measure_height(struct grid *grid, struct grid_item *item)
         item->minimum = least;
     if (is_baseline_aligned(grid, box)) {
         struct track *track = &axis->tracks[item->range[AXIS_Y].start];
-        item->baseline =
-            box->margin.top + (isnan(measurement.first_baseline) ? measurement.height : measurement.first_baseline);
+        item->baseline = box->edges->margin.top +
+                         (isnan(measurement.first_baseline) ? measurement.height : measurement.first_baseline);
         track->baseline = larger(track->baseline, item->baseline);
     }
 }
@@ -262,8 +262,8 @@ static void place_item(const struct grid *grid, const struct grid_item *item, co
     cell.x = area->left + (box_is_rtl(grid->box) ? area->width - cell.x - cell.width : cell.x);
     struct constraints constraints = item_constraints(grid, item, cell.height);
     box_layout(box, &constraints);
-    struct point room = { cell.width - box->rect.width - edges_x(box->margin),
-                          cell.height - box->rect.height - edges_y(box->margin) };
+    struct point room = { cell.width - box->rect.width - edges_x(box->edges->margin),
+                          cell.height - box->rect.height - edges_y(box->edges->margin) };
     struct point offset = { 0, 0 };
     if (!align_by_auto_margins(box, CSS_SIDE_LEFT, larger(room.x, 0)))
         offset.x = snap(room.x * justify_share(grid->box, box, room.x));
@@ -272,7 +272,7 @@ static void place_item(const struct grid *grid, const struct grid_item *item, co
                        ? baseline_shift(grid, item)
                        : snap(room.y * align_share(align_self(box, grid->box), room.y, false));
     box_place(box, grid->box, &(struct area){ .width = cell.width, .percent_height = cell.height },
-              cell.x + offset.x + box->margin.left, cell.y + offset.y + box->margin.top);
+              cell.x + offset.x + box->edges->margin.left, cell.y + offset.y + box->edges->margin.top);
     if (box->is_sticky)
         box_rare(box)->grid_area = cell;
 }
@@ -400,8 +400,9 @@ struct rect grid_containing_rect(const struct box *grid, const struct box *absol
 {
     struct rect content = box_content_rect(grid);
     bool is_rtl = box_is_rtl(grid);
-    double start = -(is_rtl ? grid->padding.right : grid->padding.left), top = -grid->padding.top;
-    double end = start + content.width + edges_x(grid->padding), bottom = content.height + grid->padding.bottom;
+    double start = -(is_rtl ? grid->edges->padding.right : grid->edges->padding.left), top = -grid->edges->padding.top;
+    double end = start + content.width + edges_x(grid->edges->padding),
+           bottom = content.height + grid->edges->padding.bottom;
     narrow_to_lines(grid, absolute, AXIS_X, &start, &end);
     narrow_to_lines(grid, absolute, AXIS_Y, &top, &bottom);
     return (struct rect){ content.x + (is_rtl ? content.width - end : start), content.y + top, larger(end - start, 0),

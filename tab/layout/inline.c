@@ -73,7 +73,7 @@ static void try_float(struct breaker *breaker, uint32_t index, double used)
     struct box *box = breaker->pieces[index].box;
     if (index != breaker->next_float)
         return;
-    if (used > 0 && used + box->rect.width + edges_x(box->margin) > room_of(breaker))
+    if (used > 0 && used + box->rect.width + edges_x(box->edges->margin) > room_of(breaker))
         return;
     flow_place_float(breaker->flow, box);
     breaker->has_float_inside |= used > 0;
@@ -99,7 +99,7 @@ static double rest_of_word(const struct breaker *breaker, uint32_t index)
 static double hyphen_width(const struct piece *piece)
 {
     bool is_hyphenated = piece->type == PIECE_TEXT && str_has_suffix(piece_text(piece), SOFT_HYPHEN);
-    return is_hyphenated ? text_width(box_font(piece->box), STR("-"), NULL) : 0;
+    return is_hyphenated ? text_width(box_font(piece->box), HYPHEN, NULL) : 0;
 }
 
 /* The end tags after a forced break stay on its line. */
@@ -271,7 +271,7 @@ static void size_boxes(struct breaker *breaker)
         if (piece->type == PIECE_ATOMIC || piece->type == PIECE_FLOAT)
             box_layout_shrunk(piece->box, area);
         if (piece->type == PIECE_ATOMIC)
-            piece->width = piece->box->rect.width + edges_x(piece->box->margin);
+            piece->width = piece->box->rect.width + edges_x(piece->box->edges->margin);
         if (piece_is_annotation(piece)) {
             piece->base_width = (float)ruby_base_width(paragraph, piece);
             piece->width = larger(piece->width - piece->base_width, 0);
@@ -329,10 +329,10 @@ static void bound_plain_spans(const struct paragraph *paragraph)
         if (parent->type != BOX_INLINE || box->rect.width == 0 ||
             box->rect.height <= font_metrics(box_font(parent))->line_height ||
             box->style->font != parent->style->font || box->style->box->vertical_align.kind != CSS_BASELINE ||
-            edges_x(box->margin) != 0)
+            edges_x(box->edges->margin) != 0)
             continue;
         if (!parent->contains_absolute && !parent->style->background->color.a &&
-            box_frame_x(parent) + box_frame_y(parent) == 0 && edges_x(parent->margin) == 0)
+            box_frame_x(parent) + box_frame_y(parent) == 0 && edges_x(parent->edges->margin) == 0)
             parent->rect = rect_union(parent->rect, box->rect);
     }
 }

@@ -13,6 +13,10 @@
 #define NO_BASELINE ((double)NAN)
 #define LAYOUT_UNIT (1.0 / 64)
 #define MAX_LENGTH 33554431.0
+#define ELLIPSIS STR("\u2026")
+#define HYPHEN STR("-")
+
+enum { RECENT_EDGES = 64 };
 
 struct layout_tree {
     struct document *document;
@@ -32,6 +36,8 @@ struct layout_tree {
     /* Kept to save look-ups and allocations. */
     const struct css_style *font_style;
     struct font *font;
+    const struct css_style *wrapper_style; /* of the last anonymous box that was made */
+    const struct box_edges *recent_edges[RECENT_EDGES];
     GPtrArray *box_stack;
     struct paragraph *spare_paragraphs;
     struct UBreakIterator *line_breaker;
@@ -47,8 +53,8 @@ struct extent {
     double start, end;
 };
 
-/* Vertical margins that have collapsed together. */
-struct margins {
+/* Vertical margins that have collapsed together. Packed, since every block keeps two. */
+struct __attribute__((packed)) margins {
     float positive, negative;
     bool is_pinned; /* by clearance: they and all that joins them come to nothing */
 };
@@ -132,8 +138,8 @@ struct box_state {
     double first_baseline, last_baseline;
     double content_height, content_shift;
     struct widths widths;
-    double widths_height; /* the percentage basis that `widths` holds for */
-    struct rect overflow;
+    double widths_height;  /* the percentage basis that `widths` holds for */
+    struct rect *overflow; /* NULL while it is the border box */
     struct measurement_cache *measurements;
     struct box_rare *rare;
 };
@@ -195,12 +201,12 @@ static inline double edges_y(union edges edges)
 /* Border and padding. */
 static inline double box_frame_x(const struct box *box)
 {
-    return edges_x(box->border) + edges_x(box->padding);
+    return edges_x(box->edges->border) + edges_x(box->edges->padding);
 }
 
 static inline double box_frame_y(const struct box *box)
 {
-    return edges_y(box->border) + edges_y(box->padding);
+    return edges_y(box->edges->border) + edges_y(box->edges->padding);
 }
 
 static inline bool box_is_rtl(const struct box *box)
@@ -267,10 +273,17 @@ void box_mark_for_layout(struct box *box);
 void box_mark_content_for_layout(struct box *box); /* it has other children, but is itself as it was */
 void box_mark_for_children(struct box *box);
 
+/* edges.c */
+extern const struct box_edges NO_EDGES;
+void edges_unref(const struct box_edges *edges);                    /* accepts NULL */
+void box_set_edges(struct box *box, const struct box_edges *edges); /* copies them */
+void box_set_margin(struct box *box, enum css_side side, double margin);
+
 /* sizing.c */
 union edges box_padding_for(const struct box *box, double percent_width);
 union edges box_border_for(struct box *box);
-void box_resolve_edges(struct box *box, double percent_width); /* auto margins become 0 */
+struct box_edges box_edges_for(struct box *box, double percent_width); /* auto margins become 0 */
+void box_resolve_edges(struct box *box, double percent_width);         /* gives it those */
 /* A `width` or one of its kin as a size of the border box, or AUTO. Edges must have been resolved. */
 double box_resolve_width(struct box *box, struct css_length length, const struct constraints *constraints);
 double box_resolve_height(const struct box *box, struct css_length length, double percent_height);

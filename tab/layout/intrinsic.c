@@ -28,35 +28,23 @@ static struct widths widths_of_children(struct box *box, double height)
 
 /* While widths are worked out, percentages of edges count as 0. The box's own edges are put back afterwards, since
  * its present layout may still be used. */
-struct saved_edges {
-    union edges margin, border, padding;
-};
-
-static struct saved_edges use_intrinsic_edges(struct box *box)
+static struct box_edges use_intrinsic_edges(struct box *box)
 {
-    struct saved_edges saved = { box->margin, box->border, box->padding };
-    box->padding = box_padding_for(box, 0);
-    box->border = box_border_for(box);
+    struct box_edges saved = *box->edges, edges = { .padding = box_padding_for(box, 0), .border = box_border_for(box) };
     for (int side = 0; side < 4; side++)
-        box->margin.side[side] = (float)length_px(box->style->space->margin[side], 0);
+        edges.margin.side[side] = (float)length_px(box->style->space->margin[side], 0);
+    box_set_edges(box, &edges);
     return saved;
-}
-
-static void restore_edges(struct box *box, const struct saved_edges *saved)
-{
-    box->margin = saved->margin;
-    box->border = saved->border;
-    box->padding = saved->padding;
 }
 
 static struct widths replaced_widths(struct box *box, double height)
 {
     const struct natural_size *natural = &box_rare(box)->natural;
-    struct saved_edges saved = use_intrinsic_edges(box);
+    struct box_edges saved = use_intrinsic_edges(box);
     double width = replaced_size(box, AUTO, is_definite(height) ? height + box_frame_y(box) : AUTO).x;
     if (!is_definite(height) && box_aspect_ratio(box) && natural->width < 0 && natural->height < 0)
         width = box_frame_x(box);
-    restore_edges(box, &saved);
+    box_set_edges(box, &saved);
     return (struct widths){ width, width };
 }
 
@@ -124,7 +112,7 @@ static struct widths automatic_widths(struct box *box, double height, struct wid
 struct widths box_contribution(struct box *box, double percent_height)
 {
     const struct css_size *size = box->style->size;
-    struct saved_edges saved = use_intrinsic_edges(box);
+    struct box_edges saved = use_intrinsic_edges(box);
     struct widths height_limits = box_height_limits(box, percent_height);
     double height = box_resolve_height(box, size->height, percent_height);
     if (is_definite(height))
@@ -145,20 +133,20 @@ struct widths box_contribution(struct box *box, double percent_height)
         widths_include(&min, (struct widths){ least, least });
     }
     widths = (struct widths){ clamp_size(widths.min, min.min, max.min), clamp_size(widths.max, min.max, max.max) };
-    widths = widths_plus(widths, edges_x(box->margin));
-    restore_edges(box, &saved);
+    widths = widths_plus(widths, edges_x(box->edges->margin));
+    box_set_edges(box, &saved);
     return widths;
 }
 
 double box_outer_width(struct box *box, double width)
 {
-    struct saved_edges saved = use_intrinsic_edges(box);
+    struct box_edges saved = use_intrinsic_edges(box);
     width =
         widths_for_length(box, (struct css_length){ CSS_LENGTH, .px = (float)width }, AUTO, (struct widths){ 0 }).min;
     width = clamp_size(
         width, widths_for_length(box, box->style->size->min_width, AUTO, (struct widths){ 0 }).min,
         widths_for_length(box, box->style->size->max_width, AUTO, (struct widths){ INFINITY, INFINITY }).max);
-    width += edges_x(box->margin);
-    restore_edges(box, &saved);
+    width += edges_x(box->edges->margin);
+    box_set_edges(box, &saved);
     return width;
 }

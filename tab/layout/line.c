@@ -24,7 +24,7 @@ struct reach {
 
 static bool has_edges(const struct box *box)
 {
-    return box_frame_x(box) != 0 || box->margin.left != 0 || box->margin.right != 0;
+    return box_frame_x(box) != 0 || box->edges->margin.left != 0 || box->edges->margin.right != 0;
 }
 
 bool line_is_empty(const struct paragraph *paragraph, const struct line *line)
@@ -78,7 +78,7 @@ static void add_hyphen(struct paragraph *paragraph)
     if (last.type != PIECE_TEXT || !str_has_suffix(piece_text(&last), "\xc2\xad"))
         return;
     last.length = 0;
-    last.width = text_width(box_font(last.box), STR("-"), NULL);
+    last.width = text_width(box_font(last.box), HYPHEN, NULL);
     *vector_push(paragraph->runs) = (struct run){ last };
 }
 
@@ -256,15 +256,15 @@ static void open_span(struct builder *builder, uint32_t index)
             add_strut(builder, span);
     }
     const struct font_metrics *metrics = font_metrics(box_font(box));
-    double baseline = (double)metrics->ascent + box->border.top + box->padding.top;
-    builder->x += has_edge ? box->margin.left : 0;
+    double baseline = (double)metrics->ascent + box->edges->border.top + box->edges->padding.top;
+    builder->x += has_edge ? box->edges->margin.left : 0;
     struct rect rect = { builder->x, span->baseline - baseline, 0,
                          metrics->ascent + metrics->descent + box_frame_y(box) };
     span->fragment = builder->paragraph->fragments.count;
     struct box_fragment *fragment = add_fragment(builder, FRAGMENT_INLINE, box, span, span->group, rect);
     fragment->baseline = (float)baseline;
     fragment->has_left_edge = has_edge;
-    builder->x += has_edge ? box->border.left + box->padding.left : 0;
+    builder->x += has_edge ? box->edges->border.left + box->edges->padding.left : 0;
     span->has_started = true;
     builder->open_span = index;
 }
@@ -275,10 +275,10 @@ static void close_span(struct builder *builder)
     const struct box *box = span->box;
     struct box_fragment *fragment = &builder->paragraph->fragments.items[span->fragment];
     bool has_edge = span->last_run < builder->run && (box_is_rtl(box) ? starts_on_line : ends_on_line)(builder, span);
-    builder->x += has_edge ? box->border.right + box->padding.right : 0;
+    builder->x += has_edge ? box->edges->border.right + box->edges->padding.right : 0;
     fragment->rect.width = larger(builder->x + span->offset.x - fragment->rect.x, 0);
     fragment->has_right_edge = has_edge;
-    builder->x += has_edge ? box->margin.right : 0;
+    builder->x += has_edge ? box->edges->margin.right : 0;
     builder->open_span = span->parent;
 }
 
@@ -307,7 +307,7 @@ static void add_text(struct builder *builder, const struct run *run, struct span
     }
     struct box_fragment *fragment = add_fragment(builder, type, box, span, span->group, rect);
     fragment->is_synthetic = piece->type == PIECE_TEXT && !piece->length;
-    fragment->text = fragment->is_synthetic ? STR("-") : box->type == BOX_TEXT ? piece_text(piece) : STR("");
+    fragment->length = fragment->is_synthetic ? (uint32_t)HYPHEN.length : box->type == BOX_TEXT ? piece->length : 0;
     fragment->offset = piece->start;
     fragment->baseline = metrics->ascent;
     fragment->justification = (float)builder->justification;
@@ -338,19 +338,20 @@ static double atomic_baseline(const struct box *box)
         baseline = NO_BASELINE;
     enum { SWATCH_INSET = 4 };
     if (isnan(baseline) && (is_button || box->control == FORM_CONTROL_COLOR))
-        return box->rect.height - box->border.bottom - box->padding.bottom - (is_button ? 0 : SWATCH_INSET);
-    return isnan(baseline) ? box->rect.height + box->margin.bottom : baseline;
+        return box->rect.height - box->edges->border.bottom - box->edges->padding.bottom -
+               (is_button ? 0 : SWATCH_INSET);
+    return isnan(baseline) ? box->rect.height + box->edges->margin.bottom : baseline;
 }
 
 static void add_atomic(struct builder *builder, const struct piece *piece, const struct span *span)
 {
     struct box *box = piece->box;
     double baseline = atomic_baseline(box);
-    struct reach reach = { baseline + box->margin.top, box->rect.height + box->margin.bottom - baseline };
+    struct reach reach = { baseline + box->edges->margin.top, box->rect.height + box->edges->margin.bottom - baseline };
     uint32_t group;
     double y = align_across(builder, box, reach, span, &group);
     stretch_group(builder, group, y, reach);
-    struct rect rect = { builder->x + box->margin.left, y - baseline, box->rect.width, box->rect.height };
+    struct rect rect = { builder->x + box->edges->margin.left, y - baseline, box->rect.width, box->rect.height };
     add_fragment(builder, FRAGMENT_ATOMIC, box, span, group, rect)->baseline = (float)baseline;
     builder->x += piece->width;
 }

@@ -14,6 +14,7 @@ sources += \
     tab/layout/counter_style.c \
     tab/layout/counters.c \
     tab/layout/dispatch.c \
+    tab/layout/edges.c \
     tab/layout/ellipsis.c \
     tab/layout/flex.c \
     tab/layout/floats.c \

@@ -104,7 +104,7 @@ static void gather_slices(struct columns *columns, const struct box *parent, dou
             add_slice(columns, top + box->rect.y, box->rect.height, is_spanner(columns, box) ? box : NULL);
         struct slice *slices = (struct slice *)columns->slices->data, *last = &slices[columns->slices->len - 1];
         slices[first].top = smaller(slices[first].top, top + box->rect.y);
-        slices[first].margin = larger(slices[first].margin, box->margin.top);
+        slices[first].margin = larger(slices[first].margin, box->edges->margin.top);
         last->bottom = larger(last->bottom, top + box->rect.y + box->rect.height);
         columns->has_pending_break = box->style->rare->break_after == CSS_COLUMN;
     }
@@ -160,10 +160,10 @@ static double arrange(struct columns *columns, const struct area *area, double c
         if (row.end == end)
             return row.y + balance(columns, &row, area->top + content_height, area) - area->top;
         const struct box *spanner = row.end->spanner;
-        row.y += balance(columns, &row, row.end->top - spanner->margin.top, area) + spanner->margin.top;
+        row.y += balance(columns, &row, row.end->top - spanner->edges->margin.top, area) + spanner->edges->margin.top;
         row.end->move = (struct point){ 0, row.y - row.end->top };
-        row.y += spanner->rect.height + spanner->margin.bottom;
-        row.top = row.end->bottom + spanner->margin.bottom;
+        row.y += spanner->rect.height + spanner->edges->margin.bottom;
+        row.top = row.end->bottom + spanner->edges->margin.bottom;
     }
 }
 
@@ -251,7 +251,7 @@ static void move_content(struct columns *columns, struct box *parent, double top
             continue;
         move_block(columns, box, top, origin);
         if (is_spanner(columns, box))
-            columns->row_top = box->rect.y + box->rect.height + box->margin.bottom;
+            columns->row_top = box->rect.y + box->rect.height + box->edges->margin.bottom;
     }
     move_strays(columns, parent, first, top, origin);
 }

@@ -23,8 +23,10 @@ static void add_box(struct gathering *gathering, struct box *box)
     if (box->is_out_of_flow || !gathering->container->is_scroll_container)
         return;
     struct point offset = box_relative_offset(box, box->container->state->sizing.width, AUTO);
-    rect = (struct rect){ box->rect.x - offset.x - box->margin.left, box->rect.y - offset.y - box->margin.top,
-                          box->rect.width + edges_x(box->margin), box->rect.height + edges_y(box->margin) };
+    rect =
+        (struct rect){ box->rect.x - offset.x - box->edges->margin.left,
+                       box->rect.y - offset.y - box->edges->margin.top, box->rect.width + edges_x(box->edges->margin),
+                       box->rect.height + edges_y(box->edges->margin) };
     add_rect(&gathering->in_flow, rect);
 }
 
@@ -47,8 +49,8 @@ static void add_descendants(struct gathering *gathering, const struct box *paren
 static struct rect reachable_rect(const struct box *box, const struct gathering *gathering)
 {
     struct rect port = box_padding_rect(box), padded = gathering->in_flow;
-    padded = (struct rect){ padded.x - box->padding.left, padded.y - box->padding.top,
-                            padded.width + edges_x(box->padding), padded.height + edges_y(box->padding) };
+    padded = (struct rect){ padded.x - box->edges->padding.left, padded.y - box->edges->padding.top,
+                            padded.width + edges_x(box->edges->padding), padded.height + edges_y(box->edges->padding) };
     struct rect all = rect_union(port, box->is_scroll_container ? rect_union(gathering->all, padded) : gathering->all);
     css_keyword direction = box->type == BOX_FLEX ? box->style->flex->direction : CSS_ROW;
     bool starts_right = box_is_rtl(box) != (direction == CSS_ROW_REVERSE), starts_low = direction == CSS_COLUMN_REVERSE;
@@ -84,8 +86,11 @@ static void update_overflow(struct box *box)
         return;
     struct gathering gathering = gather(box);
     struct rect own = { 0, 0, box->rect.width, box->rect.height }, all = rect_union(own, gathering.all);
-    state->overflow = (struct rect){ box->clips_x ? 0 : all.x, box->clips_y ? 0 : all.y,
-                                     box->clips_x ? own.width : all.width, box->clips_y ? own.height : all.height };
+    struct rect shown = { box->clips_x ? 0 : all.x, box->clips_y ? 0 : all.y, box->clips_x ? own.width : all.width,
+                          box->clips_y ? own.height : all.height };
+    bool overflows = shown.x != 0 || shown.y != 0 || shown.width != own.width || shown.height != own.height;
+    g_free(state->overflow);
+    state->overflow = overflows ? g_memdup2(&shown, sizeof shown) : NULL;
     if (box->is_scroll_container)
         box_rare(box)->scrollable = reachable_rect(box, &gathering);
     state->has_overflow = true;
@@ -94,10 +99,11 @@ static void update_overflow(struct box *box)
 
 struct rect box_overflow_rect(struct box *box)
 {
+    struct rect own = { 0, 0, box->rect.width, box->rect.height };
     if (!box_has_state(box))
-        return (struct rect){ 0, 0, box->rect.width, box->rect.height };
+        return own;
     update_overflow(box);
-    return box->state->overflow;
+    return box->state->overflow ? *box->state->overflow : own;
 }
 
 static bool stays_put(const struct box *child)

@@ -55,9 +55,9 @@ static void gather_text(struct gatherer *gatherer, struct box *box, uint32_t spa
 
 static void gather(struct gatherer *gatherer, struct box *parent, uint32_t span);
 
-static double edge_width(const struct box *box, enum css_side side)
+static double edge_width(const struct box_edges *edges, enum css_side side)
 {
-    return (double)box->margin.side[side] + box->border.side[side] + box->padding.side[side];
+    return (double)edges->margin.side[side] + edges->border.side[side] + edges->padding.side[side];
 }
 
 static void gather_inline(struct gatherer *gatherer, struct box *box, uint32_t parent_span)
@@ -68,9 +68,10 @@ static void gather_inline(struct gatherer *gatherer, struct box *box, uint32_t p
     bool is_rtl = box_is_rtl(box), is_measuring = !is_definite(gatherer->percent_width);
     paragraph->has_bidi |= is_rtl;
     /* Measuring must leave the edges of the present layout as they are. */
-    struct box scratch, *edges = is_measuring ? memcpy(&scratch, box, sizeof scratch) : box;
-    box_resolve_edges(edges, larger(gatherer->percent_width, 0));
-    double left = edge_width(edges, CSS_SIDE_LEFT), right = edge_width(edges, CSS_SIDE_RIGHT);
+    if (!is_measuring)
+        box_resolve_edges(box, gatherer->percent_width);
+    struct box_edges edges = is_measuring ? box_edges_for(box, 0) : *box->edges;
+    double left = edge_width(&edges, CSS_SIDE_LEFT), right = edge_width(&edges, CSS_SIDE_RIGHT);
     bool is_break = box_is_html(box, ATOM_wbr);
     add_item(paragraph, PIECE_OPEN, box, span, STR_NULL)->width = is_rtl ? right : left;
     paragraph->items.items[paragraph->items.count - 1].can_break_before = is_break;

@@ -71,12 +71,12 @@ static void lay_out_within(struct box *box, struct rect block, struct span acros
     constraints.shrinks_to_fit = !fills_width;
     if (fills_width && css_length_is_auto(style->size->width) && box->control) {
         struct widths limits = box_width_limits(box, &constraints);
-        constraints.width = clamp_size(across.size - edges_x(box->margin), limits.min, limits.max);
+        constraints.width = clamp_size(across.size - edges_x(box->edges->margin), limits.min, limits.max);
     }
     if (down.is_bounded && css_length_is_auto(style->size->height) && is_stretch(style->flex->align_self, box) &&
         !(has_width && box_aspect_ratio(box))) {
         struct widths limits = box_height_limits(box, block.height);
-        constraints.height = clamp_size(down.size - edges_y(box->margin), limits.min, limits.max);
+        constraints.height = clamp_size(down.size - edges_y(box->edges->margin), limits.min, limits.max);
     }
     box_layout(box, &constraints);
 }
@@ -85,17 +85,17 @@ static void lay_out_within(struct box *box, struct rect block, struct span acros
 static double position_in(struct box *box, enum css_side side, struct span span, bool is_rtl)
 {
     bool is_across = side == CSS_SIDE_LEFT;
-    double room =
-        span.size - (is_across ? box->rect.width + edges_x(box->margin) : box->rect.height + edges_y(box->margin));
+    double room = span.size - (is_across ? box->rect.width + edges_x(box->edges->margin)
+                                         : box->rect.height + edges_y(box->edges->margin));
     if (span.is_bounded) {
         bool is_centred = box_has_auto_margin(box, side) && box_has_auto_margin(box, (side + 2) % 4);
         if (!(is_across && is_centred && room < 0) && align_by_auto_margins(box, side, room))
-            return span.start + box->margin.side[side];
+            return span.start + box->edges->margin.side[side];
         double share =
             align_share(is_across ? box->style->flex->justify_self : box->style->flex->align_self, room, is_rtl);
         span.share = is_rtl ? 1 - share : share;
     }
-    return span.start + snap(room * span.share) + box->margin.side[side];
+    return span.start + snap(room * span.share) + box->edges->margin.side[side];
 }
 
 struct containing_block {
@@ -121,10 +121,10 @@ static void place_absolute(struct box *box, const struct containing_block *conta
     box->rect.x = position_in(box, CSS_SIDE_LEFT, across, box_is_rtl(container));
     box->rect.y = position_in(box, CSS_SIDE_TOP, down, false);
     box->state->rare->insets = (union edges){ {
-        .top = (float)(box->rect.y - box->margin.top - block.y),
-        .right = (float)(block.x + block.width - box->rect.x - box->rect.width - box->margin.right),
-        .bottom = (float)(block.y + block.height - box->rect.y - box->rect.height - box->margin.bottom),
-        .left = (float)(box->rect.x - box->margin.left - block.x),
+        .top = (float)(box->rect.y - box->edges->margin.top - block.y),
+        .right = (float)(block.x + block.width - box->rect.x - box->rect.width - box->edges->margin.right),
+        .bottom = (float)(block.y + block.height - box->rect.y - box->rect.height - box->edges->margin.bottom),
+        .left = (float)(box->rect.x - box->edges->margin.left - block.x),
     } };
 }
 
@@ -154,9 +154,9 @@ static struct rect inline_containing_rect(const struct box *box)
     struct rect first = box->container->fragments[box->first_fragment].rect;
     struct rect last = box->container->fragments[box->last_fragment].rect;
     struct rect left = box_is_rtl(box) ? last : first, right = box_is_rtl(box) ? first : last;
-    double x = left.x + box->border.left, y = first.y + box->border.top;
-    return (struct rect){ x, y, larger(right.x + right.width - box->border.right - x, 0),
-                          larger(last.y + last.height - box->border.bottom - y, 0) };
+    double x = left.x + box->edges->border.left, y = first.y + box->edges->border.top;
+    return (struct rect){ x, y, larger(right.x + right.width - box->edges->border.right - x, 0),
+                          larger(last.y + last.height - box->edges->border.bottom - y, 0) };
 }
 
 static void place_in_inlines(const struct box *parent, struct box *container)

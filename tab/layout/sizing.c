@@ -31,23 +31,29 @@ union edges box_padding_for(const struct box *box, double percent_width)
 union edges box_border_for(struct box *box)
 {
     if (box->has_collapsed_borders)
-        return box->type == BOX_TABLE ? table_collapsed_border(box) : box->border;
+        return box->type == BOX_TABLE ? table_collapsed_border(box) : box->edges->border;
     union edges border = { 0 };
     if (!has_no_frame(box))
         memcpy(border.side, box->style->border->width, sizeof border.side);
     return border;
 }
 
+struct box_edges box_edges_for(struct box *box, double percent_width)
+{
+    struct box_edges edges = { .border = box_border_for(box), .padding = box_padding_for(box, percent_width) };
+    for (int side = 0; side < 4; side++)
+        edges.margin.side[side] = box->type > BOX_TABLE ? 0 : edge_px(box->style->space->margin[side], percent_width);
+    return edges;
+}
+
 void box_resolve_edges(struct box *box, double percent_width)
 {
-    union edges padding = box_padding_for(box, percent_width);
-    if (!box->needs_layout && (padding.top != box->padding.top || padding.right != box->padding.right ||
-                               padding.bottom != box->padding.bottom || padding.left != box->padding.left))
+    struct box_edges edges = box_edges_for(box, percent_width);
+    const union edges *new = &edges.padding, *old = &box->edges->padding;
+    if (!box->needs_layout &&
+        (new->top != old->top || new->right != old->right || new->bottom != old->bottom || new->left != old->left))
         box_forget_layout(box);
-    box->padding = padding;
-    box->border = box_border_for(box);
-    for (int side = 0; side < 4; side++)
-        box->margin.side[side] = box->type > BOX_TABLE ? 0 : edge_px(box->style->space->margin[side], percent_width);
+    box_set_edges(box, &edges);
 }
 
 static double to_border_box(const struct box *box, double size, double frame)
@@ -57,7 +63,7 @@ static double to_border_box(const struct box *box, double size, double frame)
 
 static double stretched_width(const struct box *box, const struct constraints *constraints)
 {
-    return larger(constraints->available_width - edges_x(box->margin), box_frame_x(box));
+    return larger(constraints->available_width - edges_x(box->edges->margin), box_frame_x(box));
 }
 
 /* Content widths leave out percentages of padding, which are known by now. */
@@ -71,7 +77,7 @@ static struct widths resolved_content_widths(struct box *box, const struct const
         double width = box_width_from_ratio(box, height);
         return (struct widths){ larger(width, widths.min), larger(width, widths.min) };
     }
-    double extra = edges_x(box->padding) - edges_x(box_padding_for(box, 0));
+    double extra = edges_x(box->edges->padding) - edges_x(box_padding_for(box, 0));
     return (struct widths){ widths.min + extra, widths.max + extra };
 }
 
@@ -104,7 +110,7 @@ double box_resolve_width(struct box *box, struct css_length length, const struct
 double box_resolve_height(const struct box *box, struct css_length length, double percent_height)
 {
     if (length.kind == CSS_STRETCH && is_definite(percent_height))
-        return larger(percent_height - edges_y(box->margin), box_frame_y(box));
+        return larger(percent_height - edges_y(box->edges->margin), box_frame_y(box));
     if (!length_resolves(length, percent_height))
         return AUTO;
     return to_border_box(box, length_px(length, percent_height), box_frame_y(box));
@@ -220,8 +226,8 @@ static bool fills_viewport(const struct box *box)
 
 static double viewport_filling_height(const struct box *box)
 {
-    double height = box->tree->viewport_height - edges_y(box->margin);
-    return box->depth == 2 ? height - edges_y(box->parent->margin) - box_frame_y(box->parent) : height;
+    double height = box->tree->viewport_height - edges_y(box->edges->margin);
+    return box->depth == 2 ? height - edges_y(box->parent->edges->margin) - box_frame_y(box->parent) : height;
 }
 
 /* The basis for the percentages of a box's children while its own height is not known. */

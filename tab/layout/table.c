@@ -49,7 +49,7 @@ static void measure_cell(const struct table_layout *layout, struct table_cell *c
     cell->specified_height = specified;
     cell->baseline = content.first_baseline;
     if (isnan(cell->baseline))
-        cell->baseline = content.height - box->border.bottom - box->padding.bottom;
+        cell->baseline = content.height - box->edges->border.bottom - box->edges->padding.bottom;
     if (is_baseline_aligned(box))
         row->baseline = larger(row->baseline, cell->baseline);
     row->has_own_height |= is_definite(specified) && cell->row_span == 1;
@@ -239,11 +239,11 @@ static double place_captions(struct box *table, const struct area *area, css_key
         struct constraints constraints = constraints_within(table->rect.width, AUTO);
         box_resolve_edges(box, table->rect.width);
         box_layout(box, &constraints);
-        double room = table->rect.width - box->rect.width - edges_x(box->margin);
+        double room = table->rect.width - box->rect.width - edges_x(box->edges->margin);
         bool is_aligned = align_by_auto_margins(box, CSS_SIDE_LEFT, larger(room, 0));
-        box_place(box, table, area, box->margin.left + (!is_aligned && box_is_rtl(table) ? room : 0),
-                  y + box->margin.top);
-        y += box->rect.height + edges_y(box->margin);
+        box_place(box, table, area, box->edges->margin.left + (!is_aligned && box_is_rtl(table) ? room : 0),
+                  y + box->edges->margin.top);
+        y += box->rect.height + edges_y(box->edges->margin);
     }
     return y;
 }
@@ -255,7 +255,7 @@ static double row_baseline(const struct table *table, const struct table_row *ro
     double inset = row->cell_count ? INFINITY : 0;
     for (unsigned i = 0; i < row->cell_count; i++) {
         const struct box *cell = table->cells[row->first_cell + i].box;
-        inset = smaller(inset, (double)cell->border.bottom + cell->padding.bottom);
+        inset = smaller(inset, (double)cell->edges->border.bottom + cell->edges->padding.bottom);
     }
     return row->y + row->height - inset;
 }
@@ -272,7 +272,7 @@ double table_layout(struct box *box, const struct area *area)
     place_columns(&layout, box, 0,
                   (struct rect){ area->left + table->spacing.x, rows_top + table->spacing.y, 0,
                                  rows_height(table, 0, table->row_count) });
-    bottom += box->padding.bottom + box->border.bottom;
+    bottom += box->edges->padding.bottom + box->edges->border.bottom;
     table->grid_rect = (struct rect){ 0, top, box->rect.width, bottom - top };
     if (table->row_count) {
         box->state->first_baseline = row_baseline(table, &table->rows[0]);

@@ -137,10 +137,10 @@ void table_collapse_borders(struct table *table)
         struct box *box = table->cells[i].box;
         union edges border = half_borders(table, block_of(&table->cells[i]));
         for (int side = 0; side < 4; side++) {
-            if (border.side[side] != box->border.side[side])
+            if (border.side[side] != box->edges->border.side[side])
                 box_forget_layout(box);
         }
-        box->border = border;
+        box_set_edges(box, &(struct box_edges){ box->edges->margin, border, box->edges->padding });
     }
 }
 

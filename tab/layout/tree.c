@@ -175,6 +175,9 @@ void layout_tree_free(struct layout_tree *tree)
     box_free(tree->root);
     paragraphs_free(tree);
     css_style_unref(tree->font_style);
+    css_style_unref(tree->wrapper_style);
+    for (size_t i = 0; i < RECENT_EDGES; i++)
+        edges_unref(tree->recent_edges[i]);
     g_ptr_array_unref(tree->box_stack);
     g_ptr_array_unref(tree->top_layer);
     g_clear_pointer(&tree->scroll_offsets, g_hash_table_unref);

@@ -5,7 +5,8 @@
 
 struct decorated decorated_box(const struct box *box, struct point origin)
 {
-    return (struct decorated){ box, box->style, box_border_shape(box, origin), box->border, box->padding };
+    return (struct decorated){ box, box->style, box_border_shape(box, origin), box->edges->border,
+                               box->edges->padding };
 }
 
 struct rounded_rect decorated_area(const struct decorated *target, css_keyword box)
@@ -133,7 +134,7 @@ void paint_inline_box(struct painter *painter, const struct item *item)
 {
     const struct box *box = item->box;
     struct rounded_rect shape = border_shape(box->style, rect_moved(item->fragment->rect, item->origin));
-    struct decorated target = { box, box->style, shape, box->border, box->padding };
+    struct decorated target = { box, box->style, shape, box->edges->border, box->edges->padding };
     bool is_sliced = box->style->rare->box_decoration_break != CSS_CLONE;
     if (is_sliced && !item->fragment->has_left_edge) {
         target.border.left = target.padding.left = 0;

@@ -144,7 +144,7 @@ static struct place place_of(struct walk *walk, struct box *box)
 static struct place inside_of(struct walk *walk, struct box *box, struct place place)
 {
     if (box->clips_x || box->clips_y) {
-        struct rounded_rect clip = rounded_rect_inset(box_border_shape(box, place.origin), box->border);
+        struct rounded_rect clip = rounded_rect_inset(box_border_shape(box, place.origin), box->edges->border);
         if (!box->clips_x)
             clip = (struct rounded_rect){ { -UNBOUNDED, clip.rect.y, 2 * UNBOUNDED, clip.rect.height } };
         else if (!box->clips_y)

@@ -169,7 +169,7 @@ static bool is_contentful(const struct item *item, const struct paint_hooks *hoo
 {
     double density;
     if (item->type == ITEM_FRAGMENT)
-        return item->fragment->type == FRAGMENT_TEXT && str_trim(item->fragment->text).length > 0;
+        return item->fragment->type == FRAGMENT_TEXT && str_trim(fragment_text(item->fragment)).length > 0;
     if (!rect_has_area(item->box->rect))
         return false;
     if (item->type == ITEM_BOX)

@@ -29,7 +29,7 @@ static struct run shape_run(struct painter *painter, const struct item *item)
     struct font *font = box_font(item->box);
     struct text_options options = fragment_text_options(fragment);
     g_array_set_size(painter->glyphs, 0);
-    text_shape(font, fragment->text, &options, painter->glyphs);
+    text_shape(font, fragment_text(fragment), &options, painter->glyphs);
     struct point origin = { item->origin.x + fragment->rect.x,
                             floor(item->origin.y + fragment->rect.y + fragment->baseline + 0.5) };
     return (struct run){ style, font_metrics(font), origin, fragment->rect.width };
@@ -157,7 +157,7 @@ static void paint_text_shadow(struct painter *painter, struct run run, struct cs
 
 void paint_text(struct painter *painter, const struct item *item)
 {
-    if (!item->fragment->text.length)
+    if (!item->fragment->length)
         return;
     struct run run = shape_run(painter, item);
     find_decorators(&run, item->box);

@@ -36,7 +36,7 @@ struct shaped_glyph {
 };
 
 struct word {
-    struct shaped_glyph *glyphs; /* in the text's order */
+    struct shaped_glyph *glyphs; /* in the text's order; see word_load_glyphs() */
     uint16_t length;
     uint16_t glyph_count;
     uint16_t cluster_count;
@@ -82,6 +82,8 @@ enum { MAX_WORD_BYTES = 512 };
 
 /* The result is valid until the next word is asked for. */
 const struct word *chain_word(struct chain *chain, struct str text, bool rtl);
+/* Most words are only ever measured, so a word has no glyphs until then, unless it has a fallback. */
+void word_load_glyphs(struct chain *chain, const struct word *word);
 void word_cache_clear(struct word_cache *cache);
 
 /* Reads a character, or U+FFFD for a bad sequence or a lone surrogate, and moves `offset` past it. */

@@ -50,6 +50,8 @@ struct font_set *font_set_new(void);
 void font_set_free(struct font_set *set); /* accepts NULL */
 
 /* Grows when a web font arrives or goes. Each `struct font` stays valid, but what was measured with it is stale. */
+void font_set_forget_words(struct font_set *set); /* frees them; they are shaped again when wanted */
+
 unsigned font_set_generation(const struct font_set *set);
 
 /* Never NULL: the last resort is the default face, and with no font installed, empty boxes. A hash look-up. */

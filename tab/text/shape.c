@@ -121,6 +121,7 @@ float text_width(struct font *font, struct str text, const struct text_options *
 static size_t fit_clusters(const struct word_cursor *cursor, float max_width, float *width)
 {
     const struct word *word = cursor->word;
+    word_load_glyphs(cursor->font->chain, word);
     size_t length = 0;
     float reached = *width + cursor->lead;
     for (unsigned i = 0; i + 1 < word->glyph_count; i++) {
@@ -158,6 +159,7 @@ float text_shape(struct font *font, struct str text, const struct text_options *
     struct word_cursor cursor = cursor_at_start(font, text, options);
     while (next_word(&cursor)) {
         pen += cursor.lead;
+        word_load_glyphs(font->chain, cursor.word);
         for (unsigned i = 0; i < cursor.word->glyph_count; i++) {
             const struct shaped_glyph *shaped = &cursor.word->glyphs[i];
             /* Right-to-left glyphs are placed leftwards from 0, and moved once the width is known. */

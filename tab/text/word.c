@@ -208,6 +208,22 @@ static float space_kerning(struct chain *chain, uint8_t character, bool space_fo
     return *kerning;
 }
 
+static void keep_scratch_glyphs(struct chain *chain, struct word *word)
+{
+    word->glyph_count = chain->set->scratch->len;
+    size_t size = word->glyph_count * sizeof *word->glyphs;
+    chain->set->word_bytes += size;
+    word->glyphs = arena_copy(&chain->words.glyph_arena, chain->set->scratch->data, size);
+}
+
+void word_load_glyphs(struct chain *chain, const struct word *word)
+{
+    if (word->glyphs)
+        return;
+    shape_into_scratch(chain, (struct str){ word->text, word->length }, word->rtl);
+    keep_scratch_glyphs(chain, (struct word *)word);
+}
+
 static struct word *word_new(struct chain *chain, struct str text, bool rtl)
 {
     struct font_set *set = chain->set;
@@ -216,17 +232,18 @@ static struct word *word_new(struct chain *chain, struct str text, bool rtl)
         set->scratch = g_array_new(false, false, sizeof(struct shaped_glyph));
     }
     shape_into_scratch(chain, text, rtl);
-    size_t count = set->scratch->len, size = sizeof(struct word) + text.length;
-    set->word_bytes += size + count * sizeof(struct shaped_glyph);
+    size_t size = sizeof(struct word) + text.length;
+    set->word_bytes += size;
     struct word *word = arena_alloc(&chain->words.arena, size);
-    *word = (struct word){ .length = text.length, .glyph_count = count, .rtl = rtl };
-    word->glyphs = arena_alloc(&chain->words.glyph_arena, count * sizeof *word->glyphs);
-    for (size_t i = 0; i < count; i++) {
-        word->glyphs[i] = g_array_index(set->scratch, struct shaped_glyph, i);
-        word->width += word->glyphs[i].advance;
-        word->cluster_count += i == 0 || word->glyphs[i].cluster != word->glyphs[i - 1].cluster;
-        word->has_fallback |= word->glyphs[i].face != chain_primary_face(chain);
+    *word = (struct word){ .length = text.length, .rtl = rtl };
+    const struct shaped_glyph *glyphs = (const void *)set->scratch->data;
+    for (size_t i = 0; i < set->scratch->len; i++) {
+        word->width += glyphs[i].advance;
+        word->cluster_count += i == 0 || glyphs[i].cluster != glyphs[i - 1].cluster;
+        word->has_fallback |= glyphs[i].face != chain_primary_face(chain);
     }
+    if (word->has_fallback)
+        keep_scratch_glyphs(chain, word);
     memcpy(word->text, text.data, text.length);
     if (!rtl && !word->has_fallback) {
         word->kerning_before = space_kerning(chain, text.data[0], false);
@@ -270,16 +287,21 @@ static void forget_words(void *chain, void *same, void *unused)
     word_cache_clear(&((struct chain *)chain)->words);
 }
 
+void font_set_forget_words(struct font_set *set)
+{
+    if (set->chains)
+        g_hash_table_foreach(set->chains, forget_words, NULL);
+    set->word_bytes = 0;
+}
+
 const struct word *chain_word(struct chain *chain, struct str text, bool rtl)
 {
     struct word_cache *cache = &chain->words;
     bool is_space = text.length == 1 && text.data[0] == ' ' && !rtl;
     if (is_space && cache->space)
         return cache->space;
-    if (chain->set->word_bytes > CACHE_LIMIT_BYTES) {
-        g_hash_table_foreach(chain->set->chains, forget_words, NULL);
-        chain->set->word_bytes = 0;
-    }
+    if (chain->set->word_bytes > CACHE_LIMIT_BYTES)
+        font_set_forget_words(chain->set);
     if (cache->count * 2 >= cache->capacity)
         cache_grow(cache);
     uint32_t hash = str_hash(text), slot = hash & (cache->capacity - 1);

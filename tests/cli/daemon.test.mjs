@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { connect, descendants, descriptorCount, isRunning, isSanitized, residentKiB, site, start, startDaemon, until } from '../support/daemon.mjs';
 import { run, scratchDir, tabloop } from '../support/lib.mjs';
 
@@ -77,12 +78,29 @@ test('tabs that spin, crash or hit a limit are shown as such, and the others ans
   const overflow = await tab('eval', hog, 'for (const all = [];;) all.push(new Array(1e4).fill(1))');
   assert.deepEqual([overflow.status, overflow.stderr], [4, 'tabloop: the tab passed its memory limit of 60 MiB (--memory-limit)\n']);
   await until(async () => (await json('list')).tabs.map(({ state }) => state).join() === 'unresponsive,crashed,crashed,ready');
+  assert.equal((await json('list')).tabs[1].pid, null);
   assert.equal((await tab('dom', killed)).status, 4);
   assert.equal(await succeed('eval', fine, '6 * 7'), '42');
   const { pid } = (await json('list')).tabs[0];
   await succeed('close', spins, killed, hog);
   await until(() => !isRunning(pid));
   assert.match(daemon.stderr, /tab 2: the tab crashed/);
+});
+
+test('a resting tab gives its caches back, and then draws as before', async (t) => {
+  const words = Array.from({ length: 10_000 }, (_, i) => `seed${i}`).join(' ');
+  const client = await connect(t, (await startDaemon(t)).socket);
+  const [blank, page] = [await client.open(), await client.open()];
+  await blank.evaluate('0');
+  const heapKiB = async () => (await client.send('Tabloop.listTabs')).tabs[1].heapKiB;
+  await page.evaluate(`busy = setInterval(() => {}, 10); document.body.append('${words}')`);
+  const look = async () => [await page.send('Page.captureScreenshot'), await page.evaluate('document.body.offsetHeight')];
+  const [before, busyKiB] = [await look(), await heapKiB()];
+  await page.evaluate('clearInterval(busy)');
+  await until(async () => await sleep(400).then(heapKiB) < busyKiB - 300); // Being asked is no rest.
+  await page.evaluate('document.body.innerHTML += ""');
+  assert.deepEqual(await look(), before);
+  assert.equal(await blank.evaluate('6 * 7'), 42);
 });
 
 test('a client that sends nonsense, stops reading or vanishes harms no other', async (t) => {

@@ -197,7 +197,7 @@ static void append_text(GString *out, const struct box *box)
             continue;
         if (box->fragments[i].type == FRAGMENT_LINE && out->len)
             g_string_append_c(out, '|');
-        str_append(out, box->fragments[i].text);
+        str_append(out, fragment_text(&box->fragments[i]));
     }
 }
 
@@ -223,7 +223,7 @@ static void append_box(GString *out, struct box *box)
         append_rect(out, box_overflow_rect(box));
     }
     for (uint32_t i = 0; i < box->fragment_count; i++) {
-        g_string_append_printf(out, " %d'%.*s'", box->fragments[i].type, STR_ARG(box->fragments[i].text));
+        g_string_append_printf(out, " %d'%.*s'", box->fragments[i].type, STR_ARG(fragment_text(&box->fragments[i])));
         append_rect(out, box->fragments[i].rect);
     }
     g_string_append_c(out, '\n');

@@ -83,9 +83,9 @@ static bool write_used(void *data, GString *out, enum css_property_id id)
     if (!box || !longhand_needs_layout(subject->style, id))
         return false;
     if (is_side_of(id, CSS_PROP_MARGIN_TOP))
-        return write_pixels(out, box->margin.side[id - CSS_PROP_MARGIN_TOP]);
+        return write_pixels(out, box->edges->margin.side[id - CSS_PROP_MARGIN_TOP]);
     if (is_side_of(id, CSS_PROP_PADDING_TOP))
-        return write_pixels(out, box->padding.side[id - CSS_PROP_PADDING_TOP]);
+        return write_pixels(out, box->edges->padding.side[id - CSS_PROP_PADDING_TOP]);
     if (is_side_of(id, CSS_PROP_TOP))
         return !box->is_sticky && write_pixels(out, box_used_insets(box).side[id - CSS_PROP_TOP]);
     if (id == CSS_PROP_WIDTH || id == CSS_PROP_HEIGHT)

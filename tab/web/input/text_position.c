@@ -35,6 +35,6 @@ struct box *text_under_pointer(const struct pointer *pointer, struct box *block,
         return NULL;
     double share = CLAMP((point.x - run->rect.x) / MAX(run->rect.width, 1), 0, 1);
     *offset = utf16_length(str_slice(box_text(run->box), 0, run->offset)) +
-              (uint32_t)round((run->rtl ? 1 - share : share) * utf16_length(run->text));
+              (uint32_t)round((run->rtl ? 1 - share : share) * utf16_length(fragment_text(run)));
     return run->box;
 }

@@ -62,7 +62,7 @@ struct matrix frame_to_parent(const struct frame *frame)
 
 static struct rect edge_rect(const struct box *box, enum box_edge edge)
 {
-    union edges margin = edge == EDGE_MARGIN ? box->margin : (union edges){ 0 };
+    union edges margin = edge == EDGE_MARGIN ? box->edges->margin : (union edges){ 0 };
     if (edge == EDGE_CONTENT || edge == EDGE_PADDING)
         return edge == EDGE_CONTENT ? box_content_rect(box) : box_padding_rect(box);
     return (struct rect){ -margin.left, -margin.top, box->rect.width + margin.left + margin.right,
@@ -278,8 +278,8 @@ static JSValue get_offset(struct js_call *call)
     struct box *parent = offset_parent(box);
     if (parent && (as_element(parent->node) != body || parent->style->box->position != CSS_STATIC)) {
         struct point origin = box_layout_position(parent);
-        position =
-            (struct point){ position.x - origin.x - parent->border.left, position.y - origin.y - parent->border.top };
+        position = (struct point){ position.x - origin.x - parent->edges->border.left,
+                                   position.y - origin.y - parent->edges->border.top };
     }
     return js_from_pixels(call->ctx, call->magic == LEFT ? position.x : position.y);
 }

@@ -20,10 +20,10 @@ static size_t drawn_offset(const struct node *node, uint32_t offset)
 
 static double width_up_to(const struct box_fragment *fragment, size_t length)
 {
-    if (length == fragment->text.length)
+    if (length == fragment->length)
         return fragment->rect.width;
     struct text_options options = fragment_text_options(fragment);
-    return text_width(box_font(fragment->box), str_slice(fragment->text, 0, length), &options);
+    return text_width(box_font(fragment->box), str_slice(fragment_text(fragment), 0, length), &options);
 }
 
 static void add_text_rects(const struct node *node, size_t start, size_t end, GArray *rects)
@@ -34,7 +34,7 @@ static void add_text_rects(const struct node *node, size_t start, size_t end, GA
     struct fragment_span span = box_fragment_span(box);
     for (uint32_t i = span.first; i < span.end; i++) {
         const struct box_fragment *fragment = &block->fragments[i];
-        size_t from = MAX(start, fragment->offset), to = MIN(end, fragment->offset + fragment->text.length);
+        size_t from = MAX(start, fragment->offset), to = MIN(end, fragment->offset + fragment->length);
         if (fragment->box != box || fragment->is_synthetic || from > to || (from == to && start != end))
             continue;
         double before = width_up_to(fragment, from - fragment->offset),

@@ -38,7 +38,7 @@ static JSValue entry_new(JSContext *ctx, struct element *target)
 {
     struct point content = size_of(target, CONTENT_BOX);
     const struct box *box = target->node.box;
-    union edges padding = box && box->type > BOX_INLINE ? box->padding : (union edges){ 0 };
+    union edges padding = box && box->type > BOX_INLINE ? box->edges->padding : (union edges){ 0 };
     JSValue fields[] = {
         js_from_element(ctx, target),
         js_new_rect(ctx, (struct rect){ padding.left, padding.top, content.x, content.y }, true),
