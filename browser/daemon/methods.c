@@ -175,7 +175,10 @@ static void put_tab(GString *out, struct daemon_tab *tab, const struct ipc_messa
         daemon_tab_set_address(tab, answer->body);
     json_open_object(out, NULL);
     json_put_text(out, "id", tab->number);
-    json_put_int(out, "pid", tab_pid(tab->tab));
+    if (tab_pid(tab->tab))
+        json_put_int(out, "pid", tab_pid(tab->tab));
+    else /* To kill(), 0 would mean the caller's own process group. */
+        json_put_null(out, "pid");
     json_put_text(out, "url", tab->url);
     json_put_text(out, "title", tab->title);
     json_put_text(out, "state", state_of(tab, answer));
