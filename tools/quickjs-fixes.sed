@@ -50,3 +50,35 @@ if (!is_reject && !JS_IsObject(argv[0]) && js_same_value(ctx, this_val, ctx->pro
     return fulfilled;\
 }\
 #endif
+
+# A realm has a thousand accessors of the web's, and uses few. Like a listed method, each is now made on first use.
+/^static int JS_AutoInitProperty(/,/^}/ {
+    /func = js_autoinit_func_table/ i\
+#define HAS_LAZY_ACCESSORS\
+const JSCFunctionListEntry *listed = pr->u.init.opaque;\
+if (js_autoinit_get_id(pr) == JS_AUTOINIT_ID_PROP && listed->def_type == JS_DEF_CGETSET_MAGIC) {\
+    JSCFunction *calls[] = { listed->u.getset.get.generic, listed->u.getset.set.generic };\
+    JSObject *made[2];\
+    for (int is_set = 0; is_set < 2; is_set++) {\
+        char name[64];\
+        snprintf(name, sizeof name, "%s %s", is_set ? "set" : "get", listed->name);\
+        val = !calls[is_set] ? JS_UNDEFINED : JS_NewCFunction2(realm, calls[is_set], name, is_set,\
+            is_set ? JS_CFUNC_setter_magic : JS_CFUNC_getter_magic, listed->magic);\
+        made[is_set] = JS_IsObject(val) ? JS_VALUE_GET_OBJ(val) : NULL;\
+    }\
+    js_autoinit_free(ctx->rt, pr);\
+    prs->flags = (prs->flags & ~JS_PROP_TMASK) | JS_PROP_GETSET;\
+    pr->u.getset.getter = made[0];\
+    pr->u.getset.setter = made[1];\
+    return (calls[0] && !made[0]) || (calls[1] && !made[1]) ? -1 : 0;\
+}
+}
+/^static int JS_InstantiateFunctionListItem(/,/^}/ {
+    /switch(e->def_type) {/ i\
+#ifdef HAS_LAZY_ACCESSORS\
+JSObject *holder = JS_VALUE_GET_OBJ(obj);\
+if (e->def_type == JS_DEF_CGETSET_MAGIC && prop_flags & JS_PROP_CONFIGURABLE && !find_own_property1(holder, atom) &&\
+    (prop_flags & JS_PROP_ENUMERABLE || holder == JS_VALUE_GET_OBJ(ctx->global_obj)))\
+    return JS_DefineAutoInitProperty(ctx, obj, atom, JS_AUTOINIT_ID_PROP, (void *)e, prop_flags) < 0 ? -1 : 0;\
+#endif
+}

@@ -124,8 +124,8 @@ struct js_interface {
 struct js_partial {
     const struct js_interface *interface;
     const struct js_member *members;
-    /* For a mixin that any object of this interface, an ancestor of all that have it, can take: its attributes then
-     * share their functions, which saves each realm much memory. */
+    /* For a mixin that any object of this interface, an ancestor of all that have it, can take: its members are
+     * then bound once for all of them. */
     const struct js_interface *receiver;
 };
 

@@ -4,11 +4,6 @@
 
 #include <math.h>
 
-struct bound_method {
-    struct bound_member bound;
-    JSCFunctionListEntry entry; /* lets the engine make the function on first use */
-};
-
 struct borrowed_strings {
     const char *items[JS_MAX_ARGS];
     int count;
@@ -256,12 +251,26 @@ static JSAtom name_atom(JSContext *ctx, const struct js_engine *engine, const ch
     return JS_NewAtom(ctx, name);
 }
 
+static JSCFunctionListEntry entry_for(const struct bound_member *bound)
+{
+    const struct js_member *member = bound->member;
+    int16_t index = (int16_t)bound->index;
+    if (!member->get) {
+        JSCFunctionListEntry entry =
+            JS_CFUNC_MAGIC_DEF(member->name, (uint8_t)required_count(member->args), on_method, index);
+        entry.prop_flags = JS_PROP_C_W_E;
+        return entry;
+    }
+    bool is_unforgeable = member->flags & JS_UNFORGEABLE;
+    bool has_setter = member->set || (bound->is_on_global && !is_unforgeable);
+    uint8_t flags = JS_PROP_ENUMERABLE | (is_unforgeable && bound->is_on_global ? 0 : JS_PROP_CONFIGURABLE);
+    return (JSCFunctionListEntry)JS_CGETSET_MAGIC_DEF2(member->name, on_get, has_setter ? on_set : NULL, index, flags);
+}
+
 struct bound_member *js_bind(JSContext *ctx, const struct js_interface *interface, const struct js_member *member)
 {
     struct js_engine *engine = js_engine_of(ctx);
-    bool is_method = member && (member->call || member->script);
-    struct bound_member *bound =
-        arena_alloc(&engine->bindings, is_method ? sizeof(struct bound_method) : sizeof *bound);
+    struct bound_member *bound = arena_alloc(&engine->bindings, sizeof *bound);
     bound->member = member;
     bound->interface = interface;
     bound->index = (int)engine->members->len;
@@ -276,12 +285,7 @@ struct bound_member *js_bind(JSContext *ctx, const struct js_interface *interfac
         g_auto(js_local) key = { ctx, JS_NewPrivateSymbol(ctx, member->name) };
         bound->cache_key = JS_ValueToAtom(ctx, key.value);
     }
-    if (is_method) {
-        JSCFunctionListEntry *entry = &((struct bound_method *)bound)->entry;
-        *entry = (JSCFunctionListEntry)JS_CFUNC_MAGIC_DEF(member->name, (uint8_t)required_count(member->args),
-                                                          on_method, (int16_t)bound->index);
-        entry->prop_flags = JS_PROP_C_W_E;
-    }
+    bound->entry = entry_for(bound);
     return bound;
 }
 
@@ -307,32 +311,17 @@ JSValue js_bound_constructor(JSContext *ctx, const struct bound_member *bound)
                                 bound->index);
 }
 
-static void define_attribute(JSContext *ctx, JSValueConst holder, const struct bound_member *bound)
-{
-    const struct js_member *member = bound->member;
-    bool is_unforgeable = member->flags & JS_UNFORGEABLE;
-    JSCFunctionType get = { .getter_magic = on_get }, set = { .setter_magic = on_set };
-    JSValue getter = JS_NewCFunction2(ctx, get.generic, NULL, 0, JS_CFUNC_getter_magic, bound->index);
-    JSValue setter = member->set || (bound->is_on_global && !is_unforgeable)
-                         ? JS_NewCFunction2(ctx, set.generic, NULL, 1, JS_CFUNC_setter_magic, bound->index)
-                         : JS_UNDEFINED;
-    int flags = JS_PROP_ENUMERABLE | (is_unforgeable && bound->is_on_global ? 0 : JS_PROP_CONFIGURABLE);
-    JS_DefinePropertyGetSet(ctx, holder, bound->name, getter, setter, flags);
-}
-
 void js_bound_define(JSContext *ctx, JSValueConst holder, const struct bound_member *bound)
 {
     const struct js_member *member = bound->member;
     if (member->flags & JS_CONSTANT) {
         JS_DefinePropertyValue(ctx, holder, bound->name, JS_NewUint32(ctx, (uint32_t)member->magic),
                                JS_PROP_ENUMERABLE);
-    } else if (member->get) {
-        define_attribute(ctx, holder, bound);
-    } else if (member->name[0] == '@' || JS_GetOwnProperty(ctx, NULL, holder, bound->name)) {
+    } else if (!member->get && (member->name[0] == '@' || JS_GetOwnProperty(ctx, NULL, holder, bound->name))) {
         JS_DefinePropertyValue(ctx, holder, bound->name, method_function(ctx, bound),
                                JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE);
     } else {
-        JS_SetPropertyFunctionList(ctx, holder, &((const struct bound_method *)bound)->entry, 1);
+        JS_SetPropertyFunctionList(ctx, holder, &bound->entry, 1);
     }
 }
 

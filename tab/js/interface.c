@@ -36,20 +36,6 @@ static const GPtrArray *members_of(JSContext *ctx, const struct js_interface *in
     return members;
 }
 
-/* An object that only holds a mixin's attributes, made once for each realm. */
-static JSValueConst mixin_holder(JSContext *ctx, const GPtrArray *members)
-{
-    GHashTable *known = js_realm_of(ctx)->interfaces;
-    struct realm_interface *made = g_hash_table_lookup(known, members);
-    if (!made) {
-        made = g_memdup2(&(struct realm_interface){ JS_UNDEFINED, JS_NewObjectProto(ctx, JS_NULL) }, sizeof *made);
-        g_hash_table_insert(known, (void *)members, made);
-        for (guint i = 0; i < members->len; i++)
-            js_bound_define(ctx, made->prototype, members->pdata[i]);
-    }
-    return made->prototype;
-}
-
 static void install_mixin(JSContext *ctx, const struct js_partial *mixin, JSValueConst holder)
 {
     GHashTable *bound_tables = js_engine_of(ctx)->interface_members;
@@ -58,13 +44,8 @@ static void install_mixin(JSContext *ctx, const struct js_partial *mixin, JSValu
         g_hash_table_insert(bound_tables, (void *)mixin->members, members = g_ptr_array_new());
         bind_table(ctx, members, mixin->receiver, mixin->members);
     }
-    JSValueConst source = mixin_holder(ctx, members);
-    for (guint i = 0; i < members->len; i++) {
-        JSAtom name = ((const struct bound_member *)members->pdata[i])->name;
-        JSPropertyDescriptor attribute;
-        if (JS_GetOwnProperty(ctx, &attribute, source, name) > 0)
-            JS_DefinePropertyGetSet(ctx, holder, name, attribute.getter, attribute.setter, attribute.flags);
-    }
+    for (guint i = 0; i < members->len; i++)
+        js_bound_define(ctx, holder, members->pdata[i]);
 }
 
 static void install_mixins(JSContext *ctx, const struct js_interface *interface, JSValueConst holder)
@@ -166,15 +147,21 @@ static JSValue make_global(JSContext *ctx, const struct bound_member *bound)
     return member->get(&call);
 }
 
-/* Getter and setter at once. The first use of either leaves the data property that the standard asks for. */
-static JSValue on_lazy_global(JSContext *ctx, JSValueConst this_value, int argc, JSValueConst *argv, int index)
+/* The first use of a lazy global's getter or setter leaves the data property that the standard asks for. */
+static JSValue set_lazy_global(JSContext *ctx, JSValueConst this_value, JSValueConst value, int index)
 {
     struct js_realm *realm = js_realm_of(ctx);
     const struct bound_member *bound = realm->engine->members->pdata[index];
-    JSValue value = argc > 0 ? JS_DupValue(ctx, argv[0]) : make_global(ctx, bound);
+    JS_DefinePropertyValue(ctx, js_pointer_value(realm->global), bound->name, JS_DupValue(ctx, value),
+                           JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE);
+    return JS_UNDEFINED;
+}
+
+static JSValue get_lazy_global(JSContext *ctx, JSValueConst this_value, int index)
+{
+    JSValue value = make_global(ctx, js_engine_of(ctx)->members->pdata[index]);
     if (!JS_IsException(value))
-        JS_DefinePropertyValue(ctx, js_pointer_value(realm->global), bound->name, JS_DupValue(ctx, value),
-                               JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE);
+        set_lazy_global(ctx, this_value, value, index);
     return value;
 }
 
@@ -187,6 +174,12 @@ static GPtrArray *list_lazy_globals(JSContext *ctx, const struct js_engine *engi
                 g_ptr_array_add(globals, js_bind(ctx, *each, NULL));
         }
         bind_table(ctx, globals, NULL, (*module)->globals);
+    }
+    for (guint i = 0; i < globals->len; i++) {
+        struct bound_member *bound = globals->pdata[i];
+        const char *name = bound->member ? bound->member->name : bound->interface->name;
+        bound->entry =
+            (JSCFunctionListEntry)JS_CGETSET_MAGIC_DEF(name, get_lazy_global, set_lazy_global, (int16_t)bound->index);
     }
     return globals;
 }
@@ -201,9 +194,7 @@ void js_install_globals(JSContext *ctx)
 
     if (!engine->lazy_globals)
         engine->lazy_globals = list_lazy_globals(ctx, engine);
-    for (guint i = 0; i < engine->lazy_globals->len; i++) {
-        const struct bound_member *bound = engine->lazy_globals->pdata[i];
-        JSValue accessor = JS_NewCFunctionMagic(ctx, on_lazy_global, NULL, 0, JS_CFUNC_generic_magic, bound->index);
-        JS_DefinePropertyGetSet(ctx, global, bound->name, JS_DupValue(ctx, accessor), accessor, JS_PROP_CONFIGURABLE);
-    }
+    for (guint i = 0; i < engine->lazy_globals->len; i++)
+        JS_SetPropertyFunctionList(ctx, global, &((const struct bound_member *)engine->lazy_globals->pdata[i])->entry,
+                                   1);
 }

@@ -22,6 +22,7 @@ struct bound_member {
     int index;
     bool needs_self, is_on_global;
     JSAtom name, cache_key;
+    JSCFunctionListEntry entry; /* lets the engine make its functions on first use */
 };
 
 struct after_binding {

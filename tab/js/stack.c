@@ -158,6 +158,12 @@ static void append_heading(JSContext *ctx, JSValueConst error, GString *out)
     g_string_append_printf(out, "%s%s%s", name, *name && *message ? ": " : "", message);
 }
 
+static bool is_hidden_built_in(struct str name)
+{
+    return !name.length || str_is(name, "captureStackTrace") || str_has_prefix(name, "get ") ||
+           str_has_prefix(name, "set ");
+}
+
 /* Takes `stack`. One that Error.prepareStackTrace made is left alone. */
 static JSValue restyle(JSContext *ctx, JSValueConst error, JSValue stack)
 {
@@ -173,7 +179,7 @@ static JSValue restyle(JSContext *ctx, JSValueConst error, JSValue stack)
             continue;
         struct str name, place = split_frame(str_slice(line, strlen(FRAME_PREFIX), line.length), &name);
         bool is_native = str_is(place, "native");
-        if (str_has_prefix(place, "tabloop:") || (is_native && (!name.length || str_is(name, "captureStackTrace"))))
+        if (str_has_prefix(place, "tabloop:") || (is_native && is_hidden_built_in(name)))
             continue;
         if (name.length)
             g_string_append_printf(out, "\n" FRAME_PREFIX "%.*s (%.*s)", STR_ARG(name), STR_ARG(place));
