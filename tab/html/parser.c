@@ -15,7 +15,7 @@ struct html_parser {
     /* Building can run script, such as a custom element's callbacks, while a token still points into the input. What
      * that script does to the parser waits for the end of the token. */
     bool is_building;
-    bool is_freed;
+    bool is_freed, is_interrupted;
     GString *deferred_writes;
 };
 
@@ -94,9 +94,11 @@ enum html_parser_stop html_parser_run(struct html_parser *parser, size_t budget)
     if (parser->is_building)
         return HTML_PARSER_NEEDS_INPUT;
     node_unref((struct node *)g_steal_pointer(&parser->builder.finished_script));
-    for (; !parser->is_done; budget--) {
+    for (parser->is_interrupted = false; !parser->is_done; budget--) {
         if (parser->builder.finished_script)
             return HTML_PARSER_SCRIPT;
+        if (parser->is_interrupted)
+            return HTML_PARSER_INTERRUPTED;
         if (!budget)
             return HTML_PARSER_BUDGET;
         if (!process_token(parser))
@@ -107,6 +109,11 @@ enum html_parser_stop html_parser_run(struct html_parser *parser, size_t budget)
         }
     }
     return HTML_PARSER_DONE;
+}
+
+void html_parser_interrupt(struct html_parser *parser)
+{
+    parser->is_interrupted = true;
 }
 
 struct html_parser_script html_parser_script(const struct html_parser *parser)

@@ -26,7 +26,8 @@ enum html_parser_stop {
     HTML_PARSER_NEEDS_INPUT, /* all input up to the insertion point, or all that has arrived, is used */
     HTML_PARSER_SCRIPT,      /* a script element is complete: see html_parser_script() */
     HTML_PARSER_BUDGET,
-    HTML_PARSER_DONE, /* the end of the file is processed, or the parser was aborted */
+    HTML_PARSER_INTERRUPTED, /* by html_parser_interrupt() */
+    HTML_PARSER_DONE,        /* the end of the file is processed, or the parser was aborted */
 };
 
 #define HTML_PARSER_NO_BUDGET SIZE_MAX
@@ -54,6 +55,7 @@ void html_parser_end_input(struct html_parser *parser);
 
 /* Processes at most `budget` tokens. */
 enum html_parser_stop html_parser_run(struct html_parser *parser, size_t budget);
+void html_parser_interrupt(struct html_parser *parser); /* ends a run that is under way, after its present token */
 struct html_parser_script html_parser_script(const struct html_parser *parser);
 size_t html_parser_token_count(const struct html_parser *parser); /* so far: a measure of work */
 

@@ -70,7 +70,8 @@ struct element *tree_create_element(struct tree_builder *builder, const struct h
     if (ns == ATOM_NS_HTML && !builder->context.element && (is || strchr(atom_text(token->name), '-')))
         custom = document_construct_custom(document, token->name, is);
     struct element *element = custom ? custom : element_new_full(document, ns, ATOM_NULL, token->name, is);
-    element->flags |= ELEMENT_PARSER_INSERTED;
+    if (!builder->context.element || token->name == ATOM_script) /* A sheet from innerHTML blocks nothing. */
+        element->flags |= ELEMENT_PARSER_INSERTED;
     if (token->name == ATOM_script)
         element->flags |= ELEMENT_NOT_FORCE_ASYNC | (builder->scripts_are_inert ? ELEMENT_ALREADY_STARTED : 0);
     if (token->attribute_count)

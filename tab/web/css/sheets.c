@@ -1,5 +1,6 @@
 /* https://html.spec.whatwg.org/multipage/semantics.html#interactions-of-styling-and-scripting */
 #include "tab/css/motion/animation.h"
+#include "tab/html/parser.h"
 #include "tab/loop/loop.h"
 #include "tab/net/fetch.h"
 #include "tab/web/css/private.h"
@@ -21,7 +22,7 @@ struct owner {
     struct shared_sheet *shared;   /* if `sheet` is that */
     struct sheet_binding *binding; /* counted, once script has seen the sheet */
     struct sheet_load *load;
-    bool is_unparsed, blocks_scripts, blocks_rendering;
+    bool is_unparsed, blocks_scripts, blocks_parser, blocks_rendering;
 };
 
 /* The document, or a shadow root. */
@@ -37,7 +38,7 @@ struct style_sheets {
     GHashTable *owners, *trees; /* by node */
     GHashTable *changed_trees;  /* a set */
     GHashTable *shared;         /* by text */
-    unsigned loads, script_blockers, render_blockers;
+    unsigned loads, script_blockers, parser_blockers, render_blockers;
 };
 
 static struct style_sheets *sheets_of(const struct node *node)
@@ -79,7 +80,11 @@ static void count_load(struct owner *owner, int step)
 {
     owner->sheets->loads += (unsigned)step;
     owner->sheets->script_blockers += (unsigned)step * owner->blocks_scripts;
+    owner->sheets->parser_blockers += (unsigned)step * owner->blocks_parser;
     owner->sheets->render_blockers += (unsigned)step * owner->blocks_rendering;
+    struct html_parser *parser = owner->element->node.document->parser;
+    if (parser && owner->blocks_parser && step > 0)
+        html_parser_interrupt(parser);
 }
 
 static void report_progress(void *data)
@@ -184,23 +189,6 @@ static bool is_parser_made(const struct element *element)
     return element->flags & ELEMENT_PARSER_INSERTED && element->node.document->ready_state == READY_STATE_LOADING;
 }
 
-/* Departs: the parser doesn't wait for a sheet in the body, so one holds up the first paint only if nothing that could
- * be painted stands before it. */
-static bool follows_content(const struct element *element)
-{
-    const struct element *body = document_body(element->node.document);
-    if (!body || !node_contains(&body->node, &element->node))
-        return false;
-    for (const struct node *node = &element->node; (node = node_preceding(node, &body->node));) {
-        bool is_code = node_is_html(node->parent, ATOM_script) || node_is_html(node->parent, ATOM_style) ||
-                       node_is_html(node->parent, ATOM_noscript);
-        if (node_is_text(node) ? !is_code && str_trim(node_data(node)).length
-                               : node_is_html(node, ATOM_img) || element_is(as_element(node), ATOM_NS_SVG, ATOM_svg))
-            return true;
-    }
-    return false;
-}
-
 static bool is_alternate(const struct element *element)
 {
     return str_has_token_nocase(element_attr(element, ATOM_rel), "alternate");
@@ -212,14 +200,14 @@ static struct sheet_load_options plan_load(struct owner *owner)
     const struct element *element = owner->element;
     bool applies =
         !is_alternate(element) && css_media_matches(css_engine_media(window->style), element_attr(element, ATOM_media));
-    bool asks_to_block =
-        str_has_token_nocase(element_attr(element, ATOM_blocking), "render") && !document_body(window->document);
+    bool asks_to_block = str_has_token_nocase(element_attr(element, ATOM_blocking), "render");
+    bool has_body = document_body(window->document);
     owner->blocks_scripts = applies && is_parser_made(element);
-    owner->blocks_rendering =
-        applies && !window->has_rendered && (asks_to_block || (owner->blocks_scripts && !follows_content(element)));
-    const char *blocks = owner->blocks_rendering && !document_body(window->document) ? "render"
-                         : owner->blocks_scripts                                     ? "parser"
-                                                                                     : NULL;
+    /* As in Chromium, a sheet in the body lets what precedes it be painted, and keeps what follows from being parsed.
+     */
+    owner->blocks_parser = owner->blocks_scripts && has_body;
+    owner->blocks_rendering = applies && !window->has_rendered && !has_body && (asks_to_block || owner->blocks_scripts);
+    const char *blocks = owner->blocks_rendering ? "render" : owner->blocks_scripts ? "parser" : NULL;
     return (struct sheet_load_options){ window, blocks, on_loaded, owner };
 }
 
@@ -470,6 +458,11 @@ void style_sheets_free(struct style_sheets *sheets)
 bool style_sheets_block_scripts(const struct style_sheets *sheets)
 {
     return sheets && sheets->script_blockers;
+}
+
+bool style_sheets_block_parser(const struct style_sheets *sheets)
+{
+    return sheets && sheets->parser_blockers;
 }
 
 bool style_sheets_block_rendering(const struct style_sheets *sheets)

@@ -14,6 +14,7 @@ struct style_sheets *style_sheets_new(struct window *window, void (*on_progress)
 void style_sheets_free(struct style_sheets *sheets); /* accepts NULL; cancels what is loading */
 
 bool style_sheets_block_scripts(const struct style_sheets *sheets);
+bool style_sheets_block_parser(const struct style_sheets *sheets);
 bool style_sheets_block_rendering(const struct style_sheets *sheets);
 bool style_sheets_delay_load_event(const struct style_sheets *sheets);
 

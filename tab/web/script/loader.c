@@ -273,6 +273,10 @@ static bool parse(struct document_loader *loader, size_t budget)
     struct script_runner *scripts = loader->window->scripts;
     unsigned generation = loader->generation;
     while (loader->parser) {
+        if (style_sheets_block_parser(loader->window->sheets)) {
+            scan_ahead(loader);
+            return false;
+        }
         if (script_runner_blocks_parser(scripts)) {
             if (loader->script_nesting > 0 || !script_runner_can_unblock(scripts)) {
                 scan_ahead(loader);
@@ -290,7 +294,7 @@ static bool parse(struct document_loader *loader, size_t budget)
             return true;
         if (stop == HTML_PARSER_BUDGET || stop == HTML_PARSER_DONE)
             loader_continue_later(loader);
-        if (stop != HTML_PARSER_SCRIPT)
+        if (stop != HTML_PARSER_SCRIPT && stop != HTML_PARSER_INTERRUPTED)
             return false;
     }
     return true;
@@ -420,7 +424,7 @@ static void open_document(struct window *window)
 {
     struct document_loader *loader = window->loader;
     struct document *document = window->document;
-    if (loader->script_nesting > 0 || window->is_unloading)
+    if (loader->script_nesting > 0 || window->unload_step)
         return;
     frame_cancel_navigation(window->frame);
     loader_abort(loader);
