@@ -182,7 +182,8 @@ static JSValue ignore_domain(struct js_call *call)
 
 static JSValue get_hidden(struct js_call *call)
 {
-    bool is_hidden = !window_showing(call_node(call));
+    const struct window *window = window_showing(call_node(call));
+    bool is_hidden = !window || window->is_hidden;
     return call->magic ? JS_NewAtomString(call->ctx, is_hidden ? "hidden" : "visible")
                        : JS_NewBool(call->ctx, is_hidden);
 }

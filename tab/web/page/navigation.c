@@ -337,7 +337,7 @@ static bool may_navigate(const struct window *source, const struct frame *frame)
 uint64_t frame_navigate(struct frame *frame, const struct navigation_request *request)
 {
     struct window *window = frame->window;
-    if (!window->frame || window->is_unloading || !may_navigate(request->source, frame))
+    if (!window->frame || window->unload_step || !may_navigate(request->source, frame))
         return 0;
     if (request->url->kind == URL_JAVASCRIPT) {
         post_script_url(window, request);

@@ -102,26 +102,43 @@ void window_reach(struct window *window, enum milestone milestone)
         PAGE_NOTIFY(window->global.page, milestone, window, milestone);
 }
 
+static void fire_before_unload(struct window *window)
+{
+    js_fire(&window->global.target, ATOM_beforeunload, EVENT_CANCELABLE);
+}
+
+static void fire_unload(struct window *window)
+{
+    struct js_scope *scope = window->global.scope;
+    struct js_target *target = &window->global.target;
+    if (js_target_has_listener(target, ATOM_pagehide))
+        js_dispatch_for_document(window, js_event_new(scope, &page_transition_event_interface, ATOM_pagehide, 0));
+    window->is_hidden = true;
+    js_fire_at_node(&window->document->node, ATOM_visibilitychange, EVENT_BUBBLES);
+    if (js_target_has_listener(target, ATOM_unload))
+        js_dispatch_for_document(window, js_event_new(scope, &event_interface, ATOM_unload, 0));
+}
+
+static void unload_tree(struct window *window, enum unload_step step)
+{
+    if (window->unload_step >= step || !window->frame)
+        return;
+    window->unload_step = step;
+    (step == UNLOAD_ANNOUNCED ? fire_before_unload : fire_unload)(window);
+    /* A listener may remove any frame, so each step starts again from the first. */
+    for (struct frame *child = window->frame ? window->frame->first_child : NULL; child;) {
+        bool is_done = child->window->unload_step >= step;
+        unload_tree(child->window, step);
+        child = is_done ? child->next : window->frame ? window->frame->first_child : NULL;
+    }
+}
+
 /* https://html.spec.whatwg.org/multipage/document-lifecycle.html#unload-a-document
  * Departs: beforeunload comes here, once the next document is arriving, and cannot keep the page. */
 void window_unload(struct window *window)
 {
-    if (window->is_unloading || !window->frame)
-        return;
-    window->is_unloading = true;
-    struct js_scope *scope = window->global.scope;
-    struct js_target *target = &window->global.target;
-    js_fire(target, ATOM_beforeunload, EVENT_CANCELABLE);
-    if (js_target_has_listener(target, ATOM_pagehide))
-        js_dispatch_for_document(window, js_event_new(scope, &page_transition_event_interface, ATOM_pagehide, 0));
-    if (js_target_has_listener(target, ATOM_unload))
-        js_dispatch_for_document(window, js_event_new(scope, &event_interface, ATOM_unload, 0));
-    /* A listener may remove any frame, so each step starts again from the first. */
-    for (struct frame *child = window->frame ? window->frame->first_child : NULL; child;) {
-        bool is_done = child->window->is_unloading;
-        window_unload(child->window);
-        child = is_done ? child->next : window->frame ? window->frame->first_child : NULL;
-    }
+    unload_tree(window, UNLOAD_ANNOUNCED);
+    unload_tree(window, UNLOAD_BEGUN);
 }
 
 void window_close(struct window *window)

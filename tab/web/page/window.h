@@ -36,7 +36,8 @@ struct window {
     uint32_t frame_id;      /* outlasts `frame` */
     unsigned load_delays;
     bool is_quiet; /* asks for no frame */
-    bool has_rendered, is_unloading;
+    bool has_rendered, is_hidden;
+    enum unload_step { UNLOAD_NOT_DUE, UNLOAD_ANNOUNCED, UNLOAD_BEGUN } unload_step;
 };
 
 /* NULL for a worker or a Node script. It may be closed. */
