@@ -4,8 +4,8 @@
 
 static void navigate(JSContext *ctx, struct frame *frame, const struct url *url, bool replaces)
 {
-    /* A redirect by script, before the page has loaded, leaves no entry to come back to. */
-    replaces |= frame->window->document->ready_state != READY_STATE_COMPLETE && !url->fragment.data;
+    /* A redirect by script, before the load event is over, leaves no entry to come back to. */
+    replaces |= !frame->window->milestones_us[MILESTONE_LOAD];
     frame_navigate(frame,
                    &(struct navigation_request){ url, window_of(js_entry_scope(ctx)), "scriptInitiated", replaces });
 }
