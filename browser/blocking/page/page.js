@@ -10,6 +10,7 @@ export {};
 const { report, filmstrip, events } = JSON.parse(byId('data').textContent ?? '');
 
 const LONG_TASK_MS = 50;
+const MIN_LABELLED_PERCENT = 3; // A narrower bar would show only part of a letter or two.
 const MAX_REQUESTS = 200;
 /** @type {Record<string, string>} */
 const HUES = {
@@ -101,8 +102,10 @@ function drawLane({ name, bars, kind = '' }) {
     drawnTo[row] = percent(end);
     const left = Math.max(from, view.from);
     const title = `${label}: ${inMs(end - from)}, from ${inMs(from)}`;
-    const bar = track.appendChild(tinted(placed(make('div', { className: 'bar', title }, label), left), hue));
-    bar.style.width = `${percent(Math.min(end, view.to)) - percent(left)}%`;
+    const width = percent(Math.min(end, view.to)) - percent(left);
+    const text = width < MIN_LABELLED_PERCENT ? '' : label;
+    const bar = track.appendChild(tinted(placed(make('div', { className: 'bar', title }, text), left), hue));
+    bar.style.width = `${width}%`;
     bar.style.setProperty('--row', `${row}`);
   }
   track.style.setProperty('--rows', `${Math.max(drawnTo.length, 1)}`);
@@ -114,7 +117,7 @@ function drawAxis() {
   const step = [1, 2, 5, 10].map((each) => each * 10 ** Math.floor(Math.log10(rough))).find((each) => each >= rough) ?? rough;
   const track = make('div', { className: 'track' });
   track.style.setProperty('--rows', '2');
-  for (let at = Math.ceil(view.from / step) * step; at < view.to; at += step) {
+  for (let at = Math.ceil(view.from / step) * step; percent(at) < 100 - 2 * MIN_LABELLED_PERCENT; at += step) {
     track.appendChild(placed(make('span', { className: 'tick' }, `${+at.toFixed(3)} ms`), at)).style.setProperty('--row', '1');
   }
   return make('div', { className: 'lane axis' }, make('b', {}), track);
