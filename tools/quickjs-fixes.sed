@@ -82,3 +82,10 @@ if (e->def_type == JS_DEF_CGETSET_MAGIC && prop_flags & JS_PROP_CONFIGURABLE && 
     return JS_DefineAutoInitProperty(ctx, obj, atom, JS_AUTOINIT_ID_PROP, (void *)e, prop_flags) < 0 ? -1 : 0;\
 #endif
 }
+
+# A WeakMap's value is marked through its key, which a symbol can't do. Such a value kept its whole realm for good.
+s/{ JS_ATOM_WeakMap, js_map_finalizer, NULL }/{ JS_ATOM_WeakMap, js_map_finalizer, js_map_mark }/
+/^static void js_map_mark(/,/^}/ {
+    /assert(!s->is_weak);/d
+    s/JS_MarkValue(rt, mr->key, mark_func);/if (s->is_weak \&\& JS_IsObject(mr->key)) continue;\n&/
+}

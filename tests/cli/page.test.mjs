@@ -17,6 +17,7 @@ test('1,000 navigations leave the memory flat', { skip: isSanitized }, async (t)
         new MutationObserver(() => held).observe(document.body, { childList: true });
         new MessageChannel().port1.onmessage = () => held;
         setInterval(() => held, 1000);
+        window.bySymbol = new WeakMap([[Symbol.iterator, held]]);
         document.body.offsetHeight;
         if (visit === 200 || visit === 1200) await fetch('/pause');
         if (visit < 1200) location.search = visit + 1;
