@@ -95,10 +95,13 @@ static JSValue get_next_element(struct js_call *call)
 
 static JSValue get_element_count(struct js_call *call)
 {
-    uint32_t count = 0;
-    for (const struct node *child = call_node(call)->first_child; child; child = child->next)
-        count += node_is_element(child);
-    return JS_NewUint32(call->ctx, count);
+    struct node_binding *parent = call->self;
+    if (!parent->element_count_plus_one) {
+        parent->element_count_plus_one = 1;
+        for (const struct node *child = parent->node->first_child; child; child = child->next)
+            parent->element_count_plus_one += node_is_element(child);
+    }
+    return JS_NewUint32(call->ctx, parent->element_count_plus_one - 1);
 }
 
 static JSValue get_assigned_slot(struct js_call *call)

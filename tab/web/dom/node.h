@@ -17,8 +17,8 @@ struct node_binding {
     struct node_binding *document; /* NULL in a document's own */
     struct registration *registrations;
     struct custom_element *custom;
-    uint32_t children_version, child_count_plus_one;
-    bool is_signalled; /* a slotchange is due */
+    uint32_t children_version, child_count_plus_one, element_count_plus_one; /* a count is 0 until asked for */
+    bool is_signalled;                                                       /* a slotchange is due */
 };
 
 extern const struct js_interface node_interface, element_interface, document_interface, html_document_interface,

@@ -232,6 +232,8 @@ static void count_child(const struct node *parent, const struct node *child, int
         binding->children_version++;
         if (binding->child_count_plus_one)
             binding->child_count_plus_one += change;
+        if (binding->element_count_plus_one && node_is_element(child))
+            binding->element_count_plus_one += change;
     }
     if (node_is_element(child) && document_binding_of(child))
         document_binding_of(child)->element_version++;
