@@ -88,18 +88,20 @@ test('tabs that spin, crash or hit a limit are shown as such, and the others ans
 });
 
 test('a resting tab gives its caches back, and then draws as before', async (t) => {
-  const words = Array.from({ length: 10_000 }, (_, i) => `seed${i}`).join(' ');
   const client = await connect(t, (await startDaemon(t)).socket);
-  const [blank, page] = [await client.open(), await client.open()];
-  await blank.evaluate('0');
-  const heapKiB = async () => (await client.send('Tabloop.listTabs')).tabs[1].heapKiB;
-  await page.evaluate(`busy = setInterval(() => {}, 10); document.body.append('${words}')`);
-  const look = async () => [await page.send('Page.captureScreenshot'), await page.evaluate('document.body.offsetHeight')];
-  const [before, busyKiB] = [await look(), await heapKiB()];
-  await page.evaluate('clearInterval(busy)');
-  await until(async () => await sleep(400).then(heapKiB) < busyKiB - 300); // Being asked is no rest.
-  await page.evaluate('document.body.innerHTML += ""');
-  assert.deepEqual(await look(), before);
+  const [varied, uniform, blank] = [await client.open(), await client.open(), await client.open()];
+  const fill = (page, word) => page.evaluate(`
+    document.body.textContent = Array.from({ length: 10000 }, (_, i) => ${word}).join(' ');
+    document.body.offsetHeight`);
+  const draw = async () => [await fill(varied, '10000 + i'), await varied.send('Page.captureScreenshot')];
+  const before = await draw();
+  await fill(uniform, '10000');
+  await until(async () => {
+    await sleep(400); // Being asked is no rest.
+    const { tabs } = await client.send('Tabloop.listTabs');
+    return tabs.every(({ state }) => state === 'ready') && tabs[0].heapKiB - tabs[1].heapKiB < 300;
+  }, 'ten thousand words cost no more than one');
+  assert.deepEqual(await draw(), before);
   assert.equal(await blank.evaluate('6 * 7'), 42);
 });
 
