@@ -13,7 +13,7 @@ struct kept_body {
     char *id;
     GString *bytes;
     GBytes *post_data;
-    bool is_text, has_ended, is_refused;
+    bool is_text, has_ended, is_refused, is_streamed;
     const struct encoding *encoding;
     GList link;
 };
@@ -257,6 +257,12 @@ static void on_data(void *data, const struct net_request *request, struct str by
     struct kept_body *body = g_hash_table_lookup(network->by_serial, &request->serial);
     if (!body)
         return;
+    if (body->is_streamed) {
+        g_autoptr(GString) out = new_event(network, request);
+        json_put_int(out, "dataLength", (int64_t)bytes.length);
+        json_put_base64(out, "data", bytes);
+        devtools_emit(network->session, "Network.dataReceived", out);
+    }
     str_append(body->bytes, bytes);
     network->kept_bytes += bytes.length;
     shrink_to(network, KEPT_MIB * MIB);
@@ -323,30 +329,60 @@ static void put_body(GString *out, const struct kept_body *body)
     json_put_bool(out, "base64Encoded", !is_text);
 }
 
-static void get_kept(struct devtools_call *call, bool wants_post_data)
+static void answer_from_kept(struct devtools_call *call, void (*answer)(struct devtools_call *, struct kept_body *))
 {
     struct network *network = call->state;
     g_autofree char *id = json_as_text(devtools_require(call, "requestId", JSON_KIND_STRING));
     net_lock(call->page->net);
-    const struct kept_body *body = id && network->by_id ? g_hash_table_lookup(network->by_id, id) : NULL;
-    if (body && wants_post_data && body->post_data)
-        json_put_str(call->result, "postData", str_from_bytes(body->post_data));
-    else if (body && !wants_post_data && body->has_ended)
+    struct kept_body *body = id && network->by_id ? g_hash_table_lookup(network->by_id, id) : NULL;
+    if (body)
+        answer(call, body);
+    else
+        devtools_fail(call, "No resource with given identifier found");
+    net_unlock(call->page->net);
+}
+
+#define NO_DATA "No data found for resource with given identifier"
+
+static void answer_with_body(struct devtools_call *call, struct kept_body *body)
+{
+    if (body->has_ended)
         put_body(call->result, body);
     else
-        devtools_fail(call, body ? "No data found for resource with given identifier"
-                                 : "No resource with given identifier found");
-    net_unlock(call->page->net);
+        devtools_fail(call, NO_DATA);
+}
+
+static void answer_with_post_data(struct devtools_call *call, struct kept_body *body)
+{
+    if (body->post_data)
+        json_put_str(call->result, "postData", str_from_bytes(body->post_data));
+    else
+        devtools_fail(call, NO_DATA);
+}
+
+static void start_streaming(struct devtools_call *call, struct kept_body *body)
+{
+    if (body->has_ended) {
+        devtools_fail(call, "Request with the provided ID has already finished loading");
+        return;
+    }
+    body->is_streamed = true;
+    json_put_base64(call->result, "bufferedData", str_from_gstring(body->bytes));
 }
 
 static void get_response_body(struct devtools_call *call)
 {
-    get_kept(call, false);
+    answer_from_kept(call, answer_with_body);
 }
 
 static void get_post_data(struct devtools_call *call)
 {
-    get_kept(call, true);
+    answer_from_kept(call, answer_with_post_data);
+}
+
+static void stream_content(struct devtools_call *call)
+{
+    answer_from_kept(call, start_streaming);
 }
 
 static void set_extra_headers(struct devtools_call *call)
@@ -394,13 +430,47 @@ static void set_blocked_urls(struct devtools_call *call)
 }
 
 /* Missing: uploads are never slowed. */
-static void emulate_conditions(struct devtools_call *call)
+static void set_link(struct devtools_call *call, struct json conditions, bool is_offline)
 {
     enum { MAX_LATENCY_MS = 24 * 3600 * 1000 };
-    double latency_ms = json_as_double(json_get(call->params, "latency"), 0);
-    double rate = json_as_double(json_get(call->params, "downloadThroughput"), 0);
+    double latency_ms = json_as_double(json_get(conditions, "latency"), 0);
+    double rate = json_as_double(json_get(conditions, "downloadThroughput"), 0);
     struct net_link link = { (int64_t)(CLAMP(latency_ms, 0, MAX_LATENCY_MS) * 1000), rate >= 1 ? rate : 0 };
-    net_set_link(call->page->net, link, json_as_bool(json_get(call->params, "offline"), false));
+    net_set_link(call->page->net, link, is_offline);
+}
+
+static bool says_offline(struct json conditions)
+{
+    return json_as_bool(json_get(conditions, "offline"), false);
+}
+
+static void override_state(struct devtools_call *call)
+{
+    page_set_online(call->page, !says_offline(call->params));
+}
+
+static void emulate_conditions(struct devtools_call *call)
+{
+    set_link(call, call->params, says_offline(call->params));
+    override_state(call);
+}
+
+/* The first rule that matches counts, and an empty pattern matches all. */
+static void emulate_conditions_by_rule(struct devtools_call *call)
+{
+    struct json rules = devtools_require(call, "matchedNetworkConditions", JSON_KIND_ARRAY), rule = JSON_ABSENT;
+    if (!rules.data)
+        return;
+    bool has_rule = json_next_item(rules, &rule);
+    if (has_rule && !json_equals(json_get(rule, "urlPattern"), "")) {
+        devtools_fail(call, "Conditions apply to every request, so urlPattern must be empty");
+        return;
+    }
+    set_link(call, has_rule ? rule : JSON_ABSENT, has_rule && (says_offline(rule) || says_offline(call->params)));
+    json_open_array(call->result, "ruleIds");
+    if (has_rule)
+        json_put_text(call->result, NULL, "all");
+    json_close_array(call->result);
 }
 
 const struct devtools_domain devtools_network_domain = {
@@ -409,12 +479,15 @@ const struct devtools_domain devtools_network_domain = {
         { "enable", enable },
         { "disable", disable },
         { "getResponseBody", get_response_body },
+        { "streamResourceContent", stream_content },
         { "getRequestPostData", get_post_data },
         { "setExtraHTTPHeaders", set_extra_headers },
         { "setUserAgentOverride", network_set_user_agent },
         { "setCacheDisabled", set_cache_disabled },
         { "setBlockedURLs", set_blocked_urls },
         { "emulateNetworkConditions", emulate_conditions },
+        { "emulateNetworkConditionsByRule", emulate_conditions_by_rule },
+        { "overrideNetworkState", override_state },
         { "setBypassServiceWorker", devtools_accept },
         { 0 },
     },

@@ -3,6 +3,7 @@
 
 #include "tab/net/fetch.h"
 #include "tab/web/page/navigation.h"
+#include "tab/web/script/loader.h"
 
 enum { NETWORK_QUIET_US = 500 * 1000 };
 
@@ -344,6 +345,18 @@ static void navigate(struct devtools_call *call)
     devtools_defer(call);
 }
 
+static void set_document_content(struct devtools_call *call)
+{
+    g_autoptr(GString) markup = json_as_gstring(devtools_require(call, "html", JSON_KIND_STRING));
+    struct frame *frame = devtools_find_frame(call, json_get(call->params, "frameId"));
+    if (!markup || !frame)
+        return;
+    if (frame->window->document->kind == DOCUMENT_XML)
+        devtools_fail(call, "The content of an XML document can't be set");
+    else
+        loader_replace_content(frame->window->loader, str_from_gstring(markup));
+}
+
 static void reload(struct devtools_call *call)
 {
     frame_reload(call->page->main_frame, NULL);
@@ -398,6 +411,7 @@ static const struct devtools_method methods[] = {
     { "navigateToHistoryEntry", navigate_to_history_entry },
     { "reload", reload },
     { "setBypassCSP", devtools_accept }, /* No policy is enforced. */
+    { "setDocumentContent", set_document_content },
     { "setFontFamilies", devtools_accept },
     { "setLifecycleEventsEnabled", set_lifecycle_events_enabled },
     { "stopLoading", stop_loading },

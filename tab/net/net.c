@@ -243,7 +243,13 @@ char *net_display_url(struct net *net, const char *text)
 bool net_is_online(struct net *net)
 {
     NET_LOCKED(net);
-    return !net->is_offline;
+    return !net->seems_offline;
+}
+
+void net_set_online(struct net *net, bool is_online)
+{
+    NET_LOCKED(net);
+    net->seems_offline = !is_online;
 }
 
 void net_set_link(struct net *net, struct net_link link, bool is_offline)

@@ -24,7 +24,9 @@ char *net_accept_language(struct net *net);
 /* The path of the file behind a local page's URL, for messages; any other URL as it is. */
 char *net_display_url(struct net *net, const char *url);
 
+/* What a page is told. It stops no request. */
 bool net_is_online(struct net *net);
+void net_set_online(struct net *net, bool is_online);
 
 /* NULL goes back to the default. */
 void net_set_user_agent(struct net *net, const char *user_agent, const char *accept_language, const char *platform);

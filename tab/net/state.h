@@ -28,7 +28,7 @@ struct net {
     struct origin *target_origin;
     struct net_link link;
     GStrv blocked_urls;
-    bool is_offline, is_cache_disabled, is_recorded;
+    bool is_offline, seems_offline, is_cache_disabled, is_recorded;
 
     struct cookie_jar *cookies;
     GHashTable *local_roots;    /* host to folder */

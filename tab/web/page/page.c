@@ -185,6 +185,27 @@ void page_open_file_chooser(struct page *page, struct element *input)
     PAGE_NOTIFY(page, file_chooser_opened, input);
 }
 
+static void fire_online(void *window)
+{
+    js_fire(&((struct window *)window)->global.target, ATOM_online, 0);
+}
+
+static void fire_offline(void *window)
+{
+    js_fire(&((struct window *)window)->global.target, ATOM_offline, 0);
+}
+
+/* https://html.spec.whatwg.org/multipage/system-state.html#navigator.online
+ * Missing: workers get no event. */
+void page_set_online(struct page *page, bool is_online)
+{
+    if (net_is_online(page->net) == is_online)
+        return;
+    net_set_online(page->net, is_online);
+    for (struct frame *frame = page->main_frame; frame; frame = frame_following(frame))
+        window_post(frame->window, TASK_NETWORK, "connection change", is_online ? fire_online : fire_offline);
+}
+
 struct frame *page_find_frame(const struct page *page, uint32_t id)
 {
     struct frame *frame = page->main_frame;

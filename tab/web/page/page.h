@@ -150,6 +150,7 @@ void page_open_file_chooser(struct page *page, struct element *input);
 struct frame *page_find_frame(const struct page *page, uint32_t id);
 struct window *page_find_window(const struct page *page, uint32_t id); /* among those that are shown */
 void page_set_media(struct page *page, const struct css_media *media);
+void page_set_online(struct page *page, bool is_online); /* navigator.onLine, and its events */
 
 /* For pixels. Lays every frame out and calls `build` on the render thread, under the lock, and returns when it has.
  * `present` follows on that thread without the lock. */

@@ -502,19 +502,31 @@ static JSValue document_write(struct js_call *call)
     return JS_UNDEFINED;
 }
 
+static void close_document(struct document_loader *loader)
+{
+    if (!loader->parser || !loader->is_script_made || loader->script_nesting > 0)
+        return;
+    loader->is_script_made = false;
+    html_parser_pop_insertion_point(loader->parser);
+    html_parser_end_input(loader->parser);
+    loader_continue(loader);
+}
+
 static JSValue document_close(struct js_call *call)
 {
     if (refuse_xml(call))
         return JS_EXCEPTION;
     struct window *window = window_showing(call_node(call));
-    struct document_loader *loader = window ? window->loader : NULL;
-    if (!loader || !loader->parser || !loader->is_script_made || loader->script_nesting > 0)
-        return JS_UNDEFINED;
-    loader->is_script_made = false;
-    html_parser_pop_insertion_point(loader->parser);
-    html_parser_end_input(loader->parser);
-    loader_continue(loader);
+    if (window)
+        close_document(window->loader);
     return JS_UNDEFINED;
+}
+
+void loader_replace_content(struct document_loader *loader, struct str markup)
+{
+    open_document(loader->window);
+    write_to_window(loader->window, markup);
+    close_document(loader);
 }
 
 const struct js_member document_write_members[] = {

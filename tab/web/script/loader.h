@@ -15,6 +15,7 @@ void loader_write(struct document_loader *loader, struct str bytes);
 void loader_end(struct document_loader *loader);
 
 void loader_show_markup(struct document_loader *loader, struct str text);
+void loader_replace_content(struct document_loader *loader, struct str markup); /* as open(), write() and close() do */
 void loader_fill_blank(struct document_loader *loader); /* a frame's first document: loaded, with no events */
 
 /* Something that it may be waiting for has arrived. The first runs script, so it is for a task of that arrival. */
