@@ -66,7 +66,7 @@ function showValueAt(walk, holder, key, level) {
 
 /** @param {string | symbol} key */
 function showKey(key) {
-  if (typeof key === 'symbol') return `[${key.toString()}]`;
+  if (typeof key === 'symbol') return key.toString();
   return /^[a-z_]\w*$/i.test(key) ? key : quote(key);
 }
 
@@ -178,8 +178,10 @@ function shapeOf(walk, value, level) {
       const bytes = value.detached ? [] : Array.from(new Uint8Array(value, 0, Math.min(value.byteLength, 50)));
       const more = value.byteLength > 50 ? ` ... ${counted(value.byteLength - 50, 'more byte')}` : '';
       const hex = bytes.map((byte) => byte.toString(16).padStart(2, '0')).join(' ');
-      return { head, items: () => [`[Uint8Contents]: <${hex}${more}>`, `byteLength: ${value.byteLength}`] };
+      return { head, items: () => [`[Uint8Contents]: <${hex}${more}>`, `[byteLength]: ${value.byteLength}`] };
     }
+    case 'DataView':
+      return { head, items: () => ['byteLength', 'byteOffset', 'buffer'].map((key) => `[${key}]: ${nested(value[key])}`) };
     default: return { head: head === 'Object ' ? '' : className(value) ? head : title(value, 'Object') };
   }
 }
@@ -257,7 +259,7 @@ function showObject(walk, value, level) {
 /** @param {Walk} walk @param {any} value @param {number} level @returns {string} */
 function show(walk, value, level) {
   if (Object(value) !== value) return showPrimitive(value, walk);
-  if (kindOf(value) === 'Proxy') return show(walk, proxyTarget(value), level);
+  if (kindOf(value) === 'Proxy') return `Proxy(${show(walk, proxyTarget(value), level)})`;
   if (typeof value[CUSTOM] === 'function' && value.constructor?.prototype !== value) {
     const custom = value[CUSTOM](walk.depth - level, { ...walk, stylize: String }, inspect);
     if (typeof custom === 'string') return custom.replaceAll('\n', `\n${' '.repeat(walk.margin)}`);

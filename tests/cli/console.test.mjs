@@ -2,11 +2,11 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { test } from 'node:test';
-import { needsNode20, root, run, scratchDir, tabloop } from '../support/lib.mjs';
+import { root, run, scratchDir, tabloop } from '../support/lib.mjs';
 
 const runScript = (t, source) => run(tabloop, ['run', path.join(scratchDir(t, { 'main.js': source }), 'main.js')]);
 
-test('values are formatted as Node formats them', { skip: needsNode20 }, async (t) => {
+test('values are formatted as Node formats them', async (t) => {
   const source = `
     class Point { constructor() { this.x = 1; this.y = { z: { deep: { deeper: 1 } } }; } }
     const loop = { name: 'loop' };
@@ -16,6 +16,7 @@ test('values are formatted as Node formats them', { skip: needsNode20 }, async (
       Object.create(null), Object.assign(Object.create(null), { a: 1 }), new Map([['k', { v: 1 }]]), new Set([1, 2]),
       new Map(), new Date(0), /a/g, Point, class Child extends Point {}, () => {}, async function named() {}, Object(1),
       Promise.resolve(4), new Promise(() => {}), new Uint8Array(3), new ArrayBuffer(2), new WeakSet(),
+      new DataView(new ArrayBuffer(1)), { inner: new Proxy(new Proxy([1], {}), {}) },
       { 'a-b': 1, [Symbol('key')]: 2, get lazy() { return 1; } }, Array.from({ length: 120 }, (_, i) => i * i),
       Array.from({ length: 26 }, (_, i) => 'abc'.repeat(i % 3 + 1)), [[1, [2, [3, [4]]]]], new Proxy({ seen: 1 }, {}),
       { first: 'a'.repeat(30), second: 'b'.repeat(30), third: 'c'.repeat(30) }, Object.assign([1], { extra: true }),
