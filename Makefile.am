@@ -1,7 +1,8 @@
 AM_CPPFLAGS = -I. -I$(srcdir) -D_GNU_SOURCE $(MODE_CPPFLAGS) $(DEPS_CFLAGS)
-AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
+AM_CFLAGS = -std=c23 $(PADDING_FLAGS) -pthread \
+	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
 	-Wno-format-nonliteral -Wno-unused-parameter -Wno-missing-field-initializers $(WERROR) $(SANITIZER_FLAGS)
-AM_CXXFLAGS = -std=c++17 -pthread -Wall -Wextra $(SANITIZER_FLAGS)
+AM_CXXFLAGS = -std=c++23 -pthread -Wall -Wextra $(SANITIZER_FLAGS)
 AM_LDFLAGS = -Wl,--as-needed
 ARFLAGS = cr
 LDADD = libtabloop.a $(DEPS_LIBS) -lm

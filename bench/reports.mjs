@@ -44,7 +44,7 @@ async function repeated(count, step) {
 const ROWS = {
   async lighthouse() {
     const page = `${site.origin}/shop.html`;
-    const [program, ...args] = process.env.LIGHTHOUSE ? [process.env.LIGHTHOUSE] : ['npx', '--yes', 'lighthouse@12'];
+    const [program, ...args] = process.env.LIGHTHOUSE ? [process.env.LIGHTHOUSE] : ['npx', '--yes', 'lighthouse@13'];
     const browser = await startBrowser(true);
     const flags = ['--only-categories=performance', '--output=json', '--quiet', '--no-enable-error-reporting', `--port=${new URL(browser.endpoint).port}`];
     const theirs = await repeated(3, () => timed(program, [...args, page, ...flags])).finally(browser.close);

@@ -13,7 +13,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { stripVTControlCharacters } from 'node:util';
-import { commandLine, load, needsNode20, serve, startBrowser, tally } from './support/lib.mjs';
+import { commandLine, load, serve, startBrowser, tally } from './support/lib.mjs';
 
 const LIMIT = 60_000;
 const STEP_LIMIT = 45_000; // The clients give up first, since they can say what they waited for.
@@ -21,7 +21,7 @@ const STEP_LIMIT = 45_000; // The clients give up first, since they can say what
 const options = commandLine('clients');
 const site = path.join(options.cases, 'site');
 const puppeteer = await load('puppeteer-core');
-const playwright = !needsNode20 && await load('playwright-core');
+const playwright = await load('playwright-core');
 const { PNG } = await load('pngjs');
 
 const clients = {
@@ -36,8 +36,6 @@ const clients = {
     disconnect: (browser) => browser.close(), // Over CDP this leaves the browser running.
   },
 };
-
-if (!playwright) delete clients.playwright;
 
 function png(bytes) {
   const { width, height, data } = PNG.sync.read(Buffer.from(bytes));

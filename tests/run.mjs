@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { needsNode20, root, run, SANITIZER_REPORT } from './support/lib.mjs';
+import { root, run, SANITIZER_REPORT } from './support/lib.mjs';
 
 const SUITE_TIMEOUT_MS = 10 * 60_000;
 const [unitTests, ...wanted] = process.argv.slice(2);
@@ -41,7 +41,6 @@ function plan() {
     console.log('Only the suites that need no npm package run. For the rest, run `npm ci` first.');
     return { shared: basic, alone: [] };
   }
-  if (needsNode20) console.log(`Playwright's flows and the comparisons with Node are left out: each ${needsNode20}.`);
   const files = fs.readdirSync(path.join(root, 'tests/cli')).filter((file) => file.endsWith('.test.mjs'));
   return {
     shared: [...basic, cases('console', 'apps/'), cases('layout'), cases('clients'), ...files.map(commandTests)],

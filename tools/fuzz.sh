@@ -25,13 +25,13 @@ done
 
 # Clang's pointer-overflow check is off since it objects to NULL + 0, the end of an empty array. GCC's does not.
 build() {
-    need_packages "${build_packages[@]}" clang-14 libclang-rt-14-dev llvm-14
+    need_packages "${build_packages[@]}" clang-22 libclang-rt-22-dev llvm-22
     need_quickjs debug
     if [[ ! -f $dir/Makefile ]]; then
         say "building the fuzz targets"
         [[ -x $root/configure ]] || (cd "$root" && quietly autoreconf -i)
         mkdir -p "$dir"
-        (cd "$dir" && quietly ../../configure --enable-debug '--with-sanitizer=address,undefined' CC=clang-14 \
+        (cd "$dir" && quietly ../../configure --enable-debug '--with-sanitizer=address,undefined' CC=clang-22 \
             'CFLAGS=-O1 -g1 -ffunction-sections -fsanitize=fuzzer-no-link -fno-sanitize=pointer-overflow' \
             "PKG_CONFIG_PATH=$(quickjs_prefix debug)/lib/pkgconfig")
     fi

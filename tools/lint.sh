@@ -19,11 +19,11 @@ on_files() {
 
 read -ra cflags <build/cflags || exit
 # shellcheck disable=SC2016 # The inner shell expands these.
-tidy='set -o pipefail; clang-tidy --quiet "${@:2}" -- $1 2>&1 | { grep -v "warnings\? generated" || true; }'
+tidy='set -o pipefail; clang-tidy-22 --quiet "${@:2}" -- $1 2>&1 | { grep -v "warnings\? generated" || true; }'
 
-on_files '\.(c|h|cc)$' 500 clang-format --dry-run -Werror
-on_files '\.c$' 8 bash -c "$tidy" tidy "-std=c11 -I. -Ibuild ${cflags[*]}"
-on_files '\.cc$' 1 bash -c "$tidy" tidy '-std=c++17 -I.'
+on_files '\.(c|h|cc)$' 500 clang-format-22 --dry-run -Werror
+on_files '\.c$' 8 bash -c "$tidy" tidy "-std=c23 -I. -Ibuild ${cflags[*]}"
+on_files '\.cc$' 1 bash -c "$tidy" tidy '-std=c++23 -I.'
 on_files '\.[cm]?js$' 5000 node_modules/.bin/eslint --no-warn-ignored --max-warnings 0
 on_files '(\.(sh|bash)|^dev|^\.ci/run)$' 500 shellcheck -x
 for project in tab/tsconfig.json browser/tsconfig.json; do

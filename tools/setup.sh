@@ -2,13 +2,13 @@
 # Installs what ./dev needs on Debian 12: system packages, QuickJS-ng and npm packages.
 
 build_packages=(
-    build-essential autoconf automake pkg-config cmake dpkg-dev debian-archive-keyring python3
+    make libc6-dev autoconf automake pkg-config dpkg-dev debian-archive-keyring python3
     ca-certificates libglib2.0-dev libevent-dev libcurl4-openssl-dev libicu-dev libpsl-dev
     libcairo2-dev libharfbuzz-dev libfreetype-dev libfontconfig-dev libpng-dev libjpeg62-turbo-dev
     libwebp-dev libgif-dev libexpat1-dev libwslay-dev libseccomp-dev fonts-liberation fonts-dejavu-core tzdata
 )
 test_packages=(libgtest-dev openssl haproxy chromium-headless-shell fonts-noto-cjk fonts-noto-color-emoji)
-lint_packages=(clang-format clang-tidy git shellcheck)
+lint_packages=(clang-format-22 clang-tidy-22 git shellcheck)
 bench_packages=(chromium-headless-shell)
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/tabloop
@@ -43,9 +43,17 @@ need_packages() {
     quietly as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${missing[@]}"
 }
 
+# Debian 12's own compiler, CMake and Node are too old, so these are the user's to install.
+need_version() {
+    local name=$1 wanted=$2 found
+    shift 2
+    found=$("$@" 2>/dev/null | grep -oE -m 1 '[0-9]+(\.[0-9]+)+') || fail "$1 is missing: install $name $wanted or later"
+    printf '%s\n' "$wanted" "$found" | sort -VC || fail "$1 is version $found: install $name $wanted or later"
+}
+
 need_npm_packages() {
-    { command -v node && command -v npm; } >/dev/null || need_packages nodejs npm
     cmp -s "$root/package-lock.json" "$root/node_modules/.installed" && return
+    need_version Node.js 26 node --version
     say "installing npm packages"
     (cd "$root" && quietly npm ci --no-audit --no-fund)
     cp "$root/package-lock.json" "$root/node_modules/.installed"
@@ -87,6 +95,8 @@ need_quickjs() {
     [[ $1 == release ]] && flags='-O3 -g1 -DNDEBUG -fno-gcse -fno-crossjumping'
     [[ $1 == release ]] && flags+=' --param inline-unit-growth=300 --param max-inline-insns-auto=80'
     [[ $1 == asan ]] && flags='-O1 -g1 -fsanitize=address'
+    need_version GCC 16 gcc -dumpfullversion
+    need_version CMake 4.4 cmake --version
     say "building QuickJS-ng"
     need_quickjs_source
     rm -rf "$prefix"

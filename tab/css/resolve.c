@@ -269,7 +269,7 @@ const struct css_style *css_resolve(struct css_engine *engine, struct element *e
                                                   (uint8_t)pseudo });
     }
 
-    struct css_match *matches = (struct css_match *)(void *)engine->matches->data;
+    struct css_match *matches = (struct css_match *)engine->matches->data;
     sort_matches(matches, engine->matches->len);
     const struct css_style *style = share_or_compute(&search, matches, engine->matches->len, traits);
     css_block_unref(hints);

@@ -151,7 +151,7 @@ static JSValue call_declared(struct runtime *runtime, JSContext *ctx, GString *d
         return JS_EXCEPTION;
     if (!JS_IsFunction(ctx, function.value))
         return JS_ThrowTypeError(ctx, "Given expression does not evaluate to a function");
-    return JS_Call(ctx, function.value, self, (int)arguments->len, (JSValue *)(void *)arguments->data);
+    return JS_Call(ctx, function.value, self, (int)arguments->len, (JSValue *)arguments->data);
 }
 
 static void call_function_on(struct devtools_call *call)

@@ -67,7 +67,7 @@ static void on_start(void *data, const char *joined, const char **pairs)
     if (name.name == ATOM_script)
         element->flags |= ELEMENT_ALREADY_STARTED;
     if (builder->attributes->len)
-        element_init_attributes(element, (struct attribute *)(void *)builder->attributes->data,
+        element_init_attributes(element, (struct attribute *)builder->attributes->data,
                                 builder->attributes->len);
     g_array_set_size(builder->attributes, 0);
     append(builder, &element->node);

@@ -9,7 +9,7 @@ import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { connect, descendants, isRunning, site, startDaemon, until } from '../support/daemon.mjs';
-import { load, needsNode20, root, run, scratchDir, serve, tabloop } from '../support/lib.mjs';
+import { load, root, run, scratchDir, serve, tabloop } from '../support/lib.mjs';
 
 const puppeteer = await load('puppeteer-core');
 const TOKEN = 'c2VjcmV0+/=';
@@ -110,7 +110,7 @@ const LAUNCHERS = {
 };
 
 for (const [name, launch] of Object.entries(LAUNCHERS)) {
-  test(`${name} launches tabloop, uploads a file, and closes it`, { skip: name === 'Playwright' && needsNode20 }, async (t) => {
+  test(`${name} launches tabloop, uploads a file, and closes it`, async (t) => {
     const dir = scratchDir(t, { 'a.html': '<title>Local</title><input type=file>', 'crème.txt': 'seeds' });
     const browser = await launch({ executablePath: tabloop });
     t.after(() => browser.close());
@@ -127,7 +127,7 @@ for (const [name, launch] of Object.entries(LAUNCHERS)) {
   });
 }
 
-test('Playwright emulates a phone, signs in, and gives a context its own proxy', { skip: needsNode20 }, async (t) => {
+test('Playwright emulates a phone, signs in, and gives a context its own proxy', async (t) => {
   const { chromium, devices } = await load('playwright-core');
   const demand = (request, response) => (request.headers.authorization
     ? response.end(atob(request.headers.authorization.split(' ')[1]))
@@ -172,7 +172,7 @@ test('the documented HAProxy pool spreads clients, and goes on when a daemon die
   assert.equal(await statusOf(free.origin, '/json/version'), 401);
 });
 
-test('a logged object has a preview, and a script that comes again runs afresh', { skip: needsNode20 }, async (t) => {
+test('a logged object has a preview, and a script that comes again runs afresh', async (t) => {
   const browser = await LAUNCHERS.Playwright({ executablePath: tabloop });
   t.after(() => browser.close());
   const page = await browser.newPage();

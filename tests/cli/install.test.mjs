@@ -41,8 +41,9 @@ async function copyEngine(home) {
 test('the tarball', { skip }, async (t) => {
   const home = scratchDir(t, { 'elsewhere/page.html': '<script>console.log(1 + 1)</script>' });
   const source = await unpack(home);
-  const env = { PATH: '/usr/bin:/bin', HOME: home, PKG_CONFIG_PATH: await copyEngine(home) };
-  env.PATH += `:${path.dirname(process.execPath)}`;
+  // Of this user's folders, only the toolchain's: another user may not be able to run what is in the rest.
+  const PATH = [path.dirname((await shell('command -v gcc')).trim()), path.dirname(process.execPath), '/usr/bin', '/bin'].join(':');
+  const env = { PATH, HOME: home, PKG_CONFIG_PATH: await copyEngine(home) };
 
   await t.test('holds every file of the repository', { skip: !fs.existsSync(path.join(root, '.git')) }, async () => {
     const files = (await shell('git -c safe.directory="$PWD" ls-files -z', { cwd: root })).split('\0').filter(Boolean);

@@ -5,7 +5,7 @@ import https from 'node:https';
 import net from 'node:net';
 import { test } from 'node:test';
 import { site, startDaemon } from '../support/daemon.mjs';
-import { load, needsNode20 } from '../support/lib.mjs';
+import { load } from '../support/lib.mjs';
 import { HTML, certificate, listen } from '../support/network.mjs';
 
 async function puppeteer(t) {
@@ -60,7 +60,7 @@ test('Puppeteer reads bodies, post data and cache hits, and intercepts each redi
   assert.deepEqual(held, [`${origin}/?redirect=/elsewhere`, `${origin}/elsewhere`]);
 });
 
-test('Playwright saves and restores a storage state, mocks another origin, and goes offline', { skip: needsNode20 }, async (t) => {
+test('Playwright saves and restores a storage state, mocks another origin, and goes offline', async (t) => {
   const origin = await site(t, { 'index.html': '' });
   const browser = await playwright(t);
   const first = await browser.newPage();

@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import test from 'node:test';
-import { needsNode20, run, scratchDir, tabloop } from '../support/lib.mjs';
+import { run, scratchDir, tabloop } from '../support/lib.mjs';
 
 const SEEDS = Number(process.env.RACES_SEEDS ?? 25);
 
@@ -44,7 +44,7 @@ function randomProgram(seed) {
 }
 
 for (let seed = 0; seed < SEEDS; seed++) {
-  test(`Node's output for random program ${seed} is among the outcomes`, { skip: needsNode20 }, async (t) => {
+  test(`Node's output for random program ${seed} is among the outcomes`, async (t) => {
     const source = randomProgram(seed);
     const file = path.join(scratchDir(t, { 'program.cjs': source }), 'program.cjs');
     const search = await run(

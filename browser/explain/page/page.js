@@ -410,7 +410,7 @@ function listen() {
 
 document.title = `${fileName(story.target)}: the event loop, step by step`;
 byId('title').textContent = fileName(story.target);
-byId('loop').textContent = LOOP_NAMES[/** @type {keyof LOOP_NAMES} */ (story.loop)];
+byId('loop').textContent = LOOP_NAMES[/** @type {keyof typeof LOOP_NAMES} */ (story.loop)];
 byId('cut').textContent = `cut after ${steps.length} steps`;
 byId('cut').hidden = !story.truncated;
 byId('slider').max = steps.length;

@@ -210,9 +210,9 @@ function load(name) {
   if (name.startsWith('node:')) return loadBuiltin(name);
   if (cache[name]) return cache[name].exports;
   if (isModuleFile(name)) throw failure('ERR_REQUIRE_ESM', `${name} is an ES module: load it with import()`);
-  const module = newModule(name);
-  run(module, name.endsWith('.json') ? () => (module.exports = readJson(name)) : compile(name));
-  return module.exports;
+  const loaded = newModule(name);
+  run(loaded, name.endsWith('.json') ? () => (loaded.exports = readJson(name)) : compile(name));
+  return loaded.exports;
 }
 
 /** @type {(specifier: string, parent: string) => string} */
