@@ -31,7 +31,7 @@ static uint16_t *known_slot(struct str text)
 
 __attribute__((constructor)) static void index_known_atoms(void)
 {
-    _Static_assert(ATOM_KNOWN_COUNT < KNOWN_SLOTS / 2, "the table of known atoms must stay sparse");
+    static_assert(ATOM_KNOWN_COUNT < KNOWN_SLOTS / 2, "the table of known atoms must stay sparse");
     for (atom name = 1; name < ATOM_KNOWN_COUNT; name++)
         *known_slot(known[name]) = (uint16_t)name;
 }

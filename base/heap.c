@@ -4,7 +4,6 @@
 #include <glib.h>
 #include <malloc.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -19,10 +18,10 @@ struct heap {
     void *data;
 };
 
-static _Thread_local struct heap *current;
-static _Thread_local ptrdiff_t unsettled_bytes;
-static _Thread_local void (*watcher)(void *data);
-static _Thread_local void *watcher_data;
+static thread_local struct heap *current;
+static thread_local ptrdiff_t unsettled_bytes;
+static thread_local void (*watcher)(void *data);
+static thread_local void *watcher_data;
 
 static void settle(void)
 {

@@ -6,7 +6,7 @@
 #include <dlfcn.h>
 #include <sanitizer/tsan_interface.h>
 
-#define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
+#define REAL(name) ((typeof(name) *)dlsym(RTLD_NEXT, #name))
 
 void g_mutex_lock(GMutex *mutex)
 {
@@ -20,7 +20,7 @@ void g_mutex_unlock(GMutex *mutex)
     REAL(g_mutex_unlock)(mutex);
 }
 
-static _Thread_local GDestroyNotify clear_box;
+static thread_local GDestroyNotify clear_box;
 
 static void acquire_and_clear(void *box)
 {

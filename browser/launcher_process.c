@@ -58,7 +58,7 @@ bool launch_packet_receive(int socket, struct launch_packet *packet, int *fd)
     return true;
 }
 
-static _Noreturn void leave(int status)
+[[noreturn]] static void leave(int status)
 {
     if (TABLOOP_SANITIZED) {
         prctl(PR_SET_PDEATHSIG, 0); /* A leak check that is killed halfway complains on stderr. */
@@ -104,7 +104,7 @@ static void join_hosted_tabs(GPtrArray *tabs, bool all)
     }
 }
 
-static _Noreturn void host_tabs(int socket)
+[[noreturn]] static void host_tabs(int socket)
 {
     GPtrArray *tabs = g_ptr_array_new_with_free_func(g_free);
     struct launch_packet request;
@@ -136,7 +136,7 @@ static void run_own_tab(void *data)
     tab->request.value = tab_main(tab->fd, (size_t)tab->request.value * MIB, TAB_OWNS_PROCESS);
 }
 
-static _Noreturn void become_tab(struct process *process, const struct launch_packet *request, int fd, int parent)
+[[noreturn]] static void become_tab(struct process *process, const struct launch_packet *request, int fd, int parent)
 {
     become_child("tabloop-tab", parent);
     /* It says so itself, so that the browser process knows it before anything that it does. */
@@ -238,7 +238,7 @@ static bool serve_once(struct process *process)
     return true;
 }
 
-_Noreturn void launcher_process_main(int socket, int parent, bool warm)
+[[noreturn]] void launcher_process_main(int socket, int parent, bool warm)
 {
     enum { SOCKET_FD = STDERR_FILENO + 1 };
     become_child("tabloop-launch", parent);

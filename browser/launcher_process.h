@@ -1,7 +1,6 @@
 /* browser/launcher_process.h: the launcher itself, and the packets that it trades with the browser process. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum launch_verb {
@@ -26,4 +25,4 @@ bool launch_packet_send(int socket, const struct launch_packet *packet, int fd, 
 bool launch_packet_receive(int socket, struct launch_packet *packet, int *fd);
 
 /* Call in the child of a fork from `parent`. */
-_Noreturn void launcher_process_main(int socket, int parent, bool warm);
+[[noreturn]] void launcher_process_main(int socket, int parent, bool warm);

@@ -25,7 +25,7 @@ static void raise_descriptor_limit(void)
 static void on_interrupt(int number)
 {
     static const char line[] = "tabloop: interrupted\n";
-    G_GNUC_UNUSED ssize_t written = write(STDERR_FILENO, line, sizeof line - 1);
+    [[maybe_unused]] ssize_t written = write(STDERR_FILENO, line, sizeof line - 1);
     signal(number, SIG_DFL);
     raise(number);
 }

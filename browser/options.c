@@ -7,8 +7,8 @@
 
 enum { MAX_VIEWPORT_SIDE = 100000, MAX_SECONDS = 1000000000 };
 
-G_STATIC_ASSERT(OPTION_ID_COUNT <= 64);
-G_STATIC_ASSERT(LIMIT_TAB_MEMORY_MIB == 1024 && LIMIT_TABS == 1024); /* as options.def has them */
+static_assert(OPTION_ID_COUNT <= 64);
+static_assert(LIMIT_TAB_MEMORY_MIB == 1024 && LIMIT_TABS == 1024); /* as options.def has them */
 
 static bool refuse(const struct option_row *row, const char *text, const char *wanted, GError **error)
 {

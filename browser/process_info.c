@@ -1,7 +1,6 @@
 #include "browser/process_info.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <string.h>
 #include <unistd.h>
 

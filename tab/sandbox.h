@@ -1,8 +1,6 @@
 /* tab/sandbox.h: what a tab's process may do: Landlock for files, and seccomp for system calls. */
 #pragma once
 
-#include <stdbool.h>
-
 struct sandbox;
 
 /* Whether this kernel has both. */

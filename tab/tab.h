@@ -12,7 +12,6 @@
  *   trace                                  what to record from the start: a mask of enum trace_feature */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 enum tab_exit { TAB_EXIT_MEMORY = 100, TAB_EXIT_NO_THREADS, TAB_EXIT_NO_DESCRIPTORS, TAB_EXIT_NO_SANDBOX };

@@ -4,8 +4,6 @@
  * woke, so `render` gets it only when `js` hands it over. tab/loop does all of this; other code only asserts. */
 #pragma once
 
-#include <stdbool.h>
-
 enum page_lock_holder { PAGE_LOCK_FREE, PAGE_LOCK_JS, PAGE_LOCK_RENDER };
 
 struct page_lock;

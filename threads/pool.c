@@ -29,7 +29,7 @@ struct pool {
     bool is_closing;
 };
 
-static _Thread_local const struct member *self;
+static thread_local const struct member *self;
 
 const char *pool_thread_name(void)
 {

@@ -8,7 +8,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-_Thread_local struct trace *thread_trace;
+thread_local struct trace *thread_trace;
 
 struct thread {
     pthread_t handle;
@@ -72,7 +72,7 @@ void thread_join(struct thread *thread)
 
 int thread_id(void)
 {
-    static _Thread_local int id;
+    static thread_local int id;
     if (!id)
         id = gettid();
     return id;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 /* Address space only: pages are touched as they are needed. Sanitizers make frames several times larger. */
 #define THREAD_STACK_BYTES ((size_t)(TABLOOP_SANITIZED ? 64 : 16) << 20)
@@ -10,7 +9,7 @@
 struct thread;
 
 /* Where this thread records; tab/trace sets and reads it. */
-extern _Thread_local struct trace *thread_trace;
+extern thread_local struct trace *thread_trace;
 
 /* The new thread has all signals blocked but those of a crash. */
 struct thread *thread_start(const char *name, void (*run)(void *data), void *data, GError **error);

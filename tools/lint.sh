@@ -19,7 +19,7 @@ on_files() {
 
 read -ra cflags <build/cflags || exit
 # shellcheck disable=SC2016 # The inner shell expands these.
-tidy='set -o pipefail; clang-tidy-22 --quiet "${@:2}" -- $1 2>&1 | { grep -v "warnings\? generated" || true; }'
+tidy='set -o pipefail; clang-tidy-22 --quiet "${@:2}" -- $1 2>&1 | { grep -Ev "warnings? generated|Processing file" || true; }'
 
 on_files '\.(c|h|cc)$' 500 clang-format-22 --dry-run -Werror
 on_files '\.c$' 8 bash -c "$tidy" tidy "-std=c23 -I. -Ibuild ${cflags[*]}"

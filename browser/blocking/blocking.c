@@ -7,7 +7,7 @@
 #include "browser/visit.h"
 
 /* A page is done once it has had no request and no long task for this long. */
-#define QUIET_SECONDS 1.0
+constexpr double QUIET_SECONDS = 1.0;
 
 /* The replies of one tab. The second is NULL unless a file needs it. */
 struct run {

@@ -135,7 +135,7 @@ static void refuse_size(struct connection *connection)
     drop(connection, "it sent a message larger than the limit of 256 MiB");
 }
 
-G_STATIC_ASSERT(LIMIT_MESSAGE_MIB == 256);
+static_assert(LIMIT_MESSAGE_MIB == 256);
 
 static void take_nul_framed(struct connection *connection, struct str bytes)
 {

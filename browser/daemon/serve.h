@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 bool serve_is_launch(int count, char **words);
 int serve_launch(int count, char **words, GError **error);

@@ -9,7 +9,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#define PIPE_COLUMNS 110
+constexpr int PIPE_COLUMNS = 110;
 
 struct explanation {
     const struct options *options;

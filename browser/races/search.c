@@ -6,7 +6,7 @@
 #include "browser/explain/hints.h"
 #include "browser/tab.h"
 
-#define MAX_PARALLEL_RUNS 8
+constexpr int MAX_PARALLEL_RUNS = 8;
 
 struct run {
     struct search *search;

@@ -37,11 +37,11 @@ struct css_font_face {
     const struct css_font_source {
         const char *text; /* an absolute URL, or a local font's name */
         bool is_local;
-    } * sources;        /* without those of formats that we can't read */
+    } *sources;         /* without those of formats that we can't read */
     size_t range_count; /* 0 for all of Unicode */
     const struct css_unicode_range {
         uint32_t first, last;
-    } * ranges;
+    } *ranges;
 };
 
 /* Parses the user-agent sheet and builds the read-only tables. Call it once in each process, before any thread uses

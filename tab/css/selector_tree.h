@@ -45,7 +45,7 @@ enum css_combinator {
 
 enum css_nth_flag { CSS_NTH_FROM_START = 1, CSS_NTH_FROM_END = 2, CSS_NTH_OF_TYPE = 4 };
 
-#define CSS_ANY_NAMESPACE ((atom)-1)
+#define CSS_ANY_NAMESPACE ((atom) - 1)
 
 struct css_simple {
     uint8_t type;

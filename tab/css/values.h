@@ -276,7 +276,7 @@ struct css_tracks {
         const char *name;
         size_t line;    /* the line before items[line] */
         bool in_repeat; /* written inside the automatic repeat() */
-    } * names;
+    } *names;
 };
 
 struct css_grid_areas {

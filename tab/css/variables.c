@@ -7,7 +7,7 @@
 #include <float.h>
 
 /* A few lines of var() could otherwise double their way to gigabytes. */
-#define MAX_SUBSTITUTED_BYTES (2 * MIB)
+constexpr size_t MAX_SUBSTITUTED_BYTES = 2 * MIB;
 
 struct css_variables {
     uint32_t refs, count;

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define MAX_SIDE 1e7
+constexpr double MAX_SIDE = 1e7;
 
 /* 0 or absent means the tab's own setting. */
 static float setting(struct devtools_call *call, struct json params, const char *name, const char *config_name)

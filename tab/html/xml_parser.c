@@ -67,8 +67,7 @@ static void on_start(void *data, const char *joined, const char **pairs)
     if (name.name == ATOM_script)
         element->flags |= ELEMENT_ALREADY_STARTED;
     if (builder->attributes->len)
-        element_init_attributes(element, (struct attribute *)builder->attributes->data,
-                                builder->attributes->len);
+        element_init_attributes(element, (struct attribute *)builder->attributes->data, builder->attributes->len);
     g_array_set_size(builder->attributes, 0);
     append(builder, &element->node);
     builder->current = &element->node;
@@ -76,7 +75,7 @@ static void on_start(void *data, const char *joined, const char **pairs)
         XML_StopParser(builder->expat, false);
 }
 
-static void on_end(void *data, G_GNUC_UNUSED const char *name)
+static void on_end(void *data, const char *name)
 {
     struct xml_builder *builder = data;
     struct node *parent = builder->current->parent;
@@ -136,8 +135,7 @@ static void on_instruction(void *data, const char *target, const char *text)
         append(builder, &processing_instruction_new(document, str_from(target), str_from(text))->node);
 }
 
-static void on_doctype_start(void *data, const char *name, const char *system_id, const char *public_id,
-                             G_GNUC_UNUSED int has_subset)
+static void on_doctype_start(void *data, const char *name, const char *system_id, const char *public_id, int has_subset)
 {
     struct xml_builder *builder = data;
     builder->is_in_doctype = true;

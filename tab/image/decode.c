@@ -9,7 +9,7 @@
 
 #include <jpeglib.h>
 
-G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN); /* cairo's ARGB32 is then BGRA in memory */
+static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN); /* cairo's ARGB32 is then BGRA in memory */
 
 static uint32_t read_integer(struct str file, size_t offset, int size, bool big_endian)
 {

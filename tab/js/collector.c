@@ -6,7 +6,7 @@
 #include "tab/trace/trace.h"
 
 /* Collecting walks the whole heap, so it waits for at least this much growth. */
-#define MIN_GROWTH_BYTES (8 * MIB)
+constexpr size_t MIN_GROWTH_BYTES = 8 * MIB;
 
 /* QuickJS's threshold is one of these, until it has collected and has set one of its own. */
 #define THRESHOLD_NEVER SIZE_MAX

@@ -9,10 +9,10 @@
 #include <math.h>
 
 /* A size that is not known, or not imposed. */
-#define AUTO (-1.0)
-#define NO_BASELINE ((double)NAN)
-#define LAYOUT_UNIT (1.0 / 64)
-#define MAX_LENGTH 33554431.0
+constexpr double AUTO = -1.0;
+constexpr double NO_BASELINE = NAN;
+constexpr double LAYOUT_UNIT = 1.0 / 64;
+constexpr double MAX_LENGTH = 33554431.0;
 #define ELLIPSIS STR("\u2026")
 #define HYPHEN STR("-")
 

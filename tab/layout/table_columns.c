@@ -1,7 +1,7 @@
 /* The widths of a table's columns. https://drafts.csswg.org/css-tables-3/#computing-column-measures */
 #include "tab/layout/table.h"
 
-#define MAX_TABLE_WIDTH 1000000.0
+constexpr double MAX_TABLE_WIDTH = 1000000.0;
 
 /* The widths that the columns pass through as a table grows. */
 enum guess { GUESS_MIN, GUESS_PERCENT, GUESS_SPECIFIED, GUESS_MAX, GUESS_COUNT };

@@ -5,8 +5,8 @@
 #include "tab/loop/private.h"
 
 /* A task that is ready starts within about a millisecond, which a 1 ms timer set just after it may beat. */
-#define SLACK_US 1500
-#define MAX_OPTIONS 32
+constexpr int SLACK_US = 1500;
+constexpr int MAX_OPTIONS = 32;
 
 struct option {
     struct queued_task *queued; /* NULL for the frame */

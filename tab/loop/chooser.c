@@ -4,7 +4,7 @@
 #include "ipc/json.h"
 
 /* An endless program makes endless choices; a search never gets further than this. */
-#define MAX_LOGGED_CHOICES 10000
+constexpr int MAX_LOGGED_CHOICES = 10000;
 
 struct deviation {
     unsigned position;

@@ -5,7 +5,7 @@
 #include "threads/page_lock.h"
 #include "threads/thread.h"
 
-#define FRAME_PERIOD_US 16667
+constexpr int FRAME_PERIOD_US = 16667;
 
 struct frames {
     /* A requested frame runs from `earliest_us` if no task is ready, and from `latest_us` ahead of any. */

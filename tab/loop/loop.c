@@ -5,7 +5,7 @@
 
 #include <assert.h>
 
-#define MAX_SPARE_TASKS 64
+constexpr int MAX_SPARE_TASKS = 64;
 
 const char *task_source_name(enum task_source source)
 {

@@ -4,11 +4,11 @@
 #include "tab/trace/steps.h"
 
 /* What a task adds to a clock that isn't real, so that a flood of tasks still lets timers fall due. */
-#define TASK_COST_US 2
+constexpr int TASK_COST_US = 2;
 /* The same for each time that a running script gives way, so that an endless one does too. */
-#define SAFE_POINT_COST_US 200
-#define LONG_TASK_US 50000
-#define MAX_IDLE_PERIOD_US 50000
+constexpr int SAFE_POINT_COST_US = 200;
+constexpr int LONG_TASK_US = 50000;
+constexpr int MAX_IDLE_PERIOD_US = 50000;
 
 static void lock_page(struct loop *loop)
 {

@@ -24,7 +24,7 @@ static void load_curl(void)
     heap_enter(NULL);
     void *library = open_library("libcurl.so.4", &curl.error);
     if (library) {
-#define X(name) curl.name = (__typeof__(curl.name))dlsym(library, "curl_" #name);
+#define X(name) curl.name = (typeof(curl.name))dlsym(library, "curl_" #name);
         CURL_FUNCTIONS(X)
 #undef X
         CURLcode code = curl.global_init(CURL_GLOBAL_DEFAULT);
@@ -38,7 +38,7 @@ static void load_psl(void)
 {
     void *library = open_library("libpsl.so.5", &psl.error);
     if (library) {
-#define X(name) psl.name = (__typeof__(psl.name))dlsym(library, "psl_" #name);
+#define X(name) psl.name = (typeof(psl.name))dlsym(library, "psl_" #name);
         PSL_FUNCTIONS(X)
 #undef X
     }

@@ -17,14 +17,14 @@
 /* clang-format on */
 
 struct libcurl {
-#define X(name) __typeof__(curl_##name) *(name);
+#define X(name) typeof(curl_##name) *(name);
     CURL_FUNCTIONS(X)
 #undef X
     const char *error; /* not NULL if it could not be loaded */
 };
 
 struct libpsl {
-#define X(name) __typeof__(psl_##name) *(name);
+#define X(name) typeof(psl_##name) *(name);
     PSL_FUNCTIONS(X)
 #undef X
     const char *error;

@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define POOL_THREADS 4
+constexpr int POOL_THREADS = 4;
 
 struct request {
     struct node_env *env;
@@ -164,10 +164,7 @@ static int64_t run_memfd(struct request *request)
     return memfd_create("scratch", MFD_CLOEXEC);
 }
 
-#define OPERATION(name, gives)                \
-    {                                         \
-#name, "fs " #name, run_##name, gives \
-    }
+#define OPERATION(name, gives) { #name, "fs " #name, run_##name, gives }
 
 static const struct operation operations[] = {
     OPERATION(open, GIVES_NUMBER),   OPERATION(close, GIVES_NUMBER),

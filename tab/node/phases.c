@@ -5,7 +5,7 @@
 
 #include <event2/event.h>
 
-#define MAX_IO_OPTIONS 16
+constexpr int MAX_IO_OPTIONS = 16;
 
 bool phases_have_callbacks(const struct node_env *env)
 {

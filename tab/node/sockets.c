@@ -8,8 +8,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#define READ_BYTES 65536
-#define BACKLOG 511
+constexpr int READ_BYTES = 65536;
+constexpr int BACKLOG = 511;
 
 union address {
     struct sockaddr any;

@@ -4,7 +4,7 @@
 #include "tab/trace/steps.h"
 
 /* How far a chooser may let the clock slip in one turn of the loop, as it does on a busy machine. */
-#define STALL_BUDGET_MS 3
+constexpr int STALL_BUDGET_MS = 3;
 
 struct timer_list {
     struct queued_task place; /* first, so that the heap leads back here */

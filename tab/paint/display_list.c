@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#define SIGMAS_OF_BLUR 3
+constexpr int SIGMAS_OF_BLUR = 3;
 
 struct open_op {
     guint index;

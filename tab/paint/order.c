@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-#define UNBOUNDED 1e6 /* along an axis that doesn't clip */
+constexpr double UNBOUNDED = 1e6; /* along an axis that doesn't clip */
 
 enum phase { PHASE_OWN, PHASE_BLOCKS, PHASE_FLOATS, PHASE_INLINE, PHASE_OUTLINES, PHASE_COUNT };
 

@@ -6,7 +6,7 @@
 #include "tab/trace/trace.h"
 
 /* Layout's bounds leave out shadows, outlines and glyphs' overhang. Missing: those that reach further than this. */
-#define INK_MARGIN 150
+constexpr int INK_MARGIN = 150;
 
 static void enter_spaces(struct painter *painter, const struct space *from, const struct space *to)
 {

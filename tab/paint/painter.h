@@ -22,7 +22,7 @@ struct painter {
     int nesting;                     /* of frames and SVG files */
 };
 
-#define RGB(hex) ((struct css_color){ (hex) >> 16 & 0xff, (hex) >> 8 & 0xff, (hex)&0xff, 0xff })
+#define RGB(hex) ((struct css_color){ (hex) >> 16 & 0xff, (hex) >> 8 & 0xff, (hex) & 0xff, 0xff })
 
 /* A border box or a piece of one, as backgrounds and borders need it. */
 struct decorated {

@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-#define FARTHEST 2e6 /* cairo's fixed-point coordinates wrap a little beyond this, once scaled */
-#define FAKE_ITALIC_SLANT 0.25
+constexpr double FARTHEST = 2e6; /* cairo's fixed-point coordinates wrap a little beyond this, once scaled */
+constexpr double FAKE_ITALIC_SLANT = 0.25;
 
 void path_clear(struct path *path)
 {

@@ -10,8 +10,8 @@
 enum { BAND_PIXELS = 1 << 20, MAX_TILE_SIDE = 4096, MAX_FILTER_REACH = 1000, MAX_SHRINKAGE = 16 };
 
 /* Cairo keeps device coordinates in 24.8 fixed point, and writes outside its surface once a sum of them wraps. */
-#define MAX_COORDINATE 1e6
-#define MAX_DASHES_DRAWN 1e5
+constexpr double MAX_COORDINATE = 1e6;
+constexpr double MAX_DASHES_DRAWN = 1e5;
 
 struct rasterizer {
     struct glyph_cache *glyphs;

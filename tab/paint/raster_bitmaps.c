@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-#define WHILE_DRAWING_BYTES (128 * MIB)
-#define BETWEEN_PICTURES_BYTES (32 * MIB)
+constexpr size_t WHILE_DRAWING_BYTES = 128 * MIB;
+constexpr size_t BETWEEN_PICTURES_BYTES = 32 * MIB;
 
 struct bitmap_cache {
     GHashTable *by_image;

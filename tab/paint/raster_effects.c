@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#define MAX_SIGMA 135.0 /* the sum of its window of bytes still fits 16 bits */
-#define MAX_MASK_PIXELS 16e6
+constexpr double MAX_SIGMA = 135.0; /* the sum of its window of bytes still fits 16 bits */
+constexpr double MAX_MASK_PIXELS = 16e6;
 
 typedef uint8_t lane_bytes __attribute__((vector_size(16)));
 typedef uint16_t lane_sums __attribute__((vector_size(32)));

@@ -10,7 +10,7 @@
 #include <math.h>
 
 enum { SUBPIXEL_STEPS = 4, MAX_CACHED_SIZE = 200, MAX_MASK_SIDE = 2048, MAX_COLOUR_LAYERS = 256 };
-#define CACHE_BYTES (8 * MIB)
+constexpr size_t CACHE_BYTES = 8 * MIB;
 
 struct glyph_cache {
     GHashTable *glyphs;

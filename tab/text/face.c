@@ -8,7 +8,7 @@
 #include <hb-ot.h>
 #include <math.h>
 
-#define SMALL_CAPS_SCALE 0.7F
+constexpr float SMALL_CAPS_SCALE = 0.7F;
 
 static hb_font_t *font_with_variations(hb_font_t *font, struct face_style style)
 {

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define MAX_FONT_SIZE 10000.0F
+constexpr float MAX_FONT_SIZE = 10000.0F;
 
 /* A chain and a font each start with their description, which is their key. */
 static guint description_hash(const void *key)

@@ -7,7 +7,7 @@
 #include <unicode/uchar.h>
 #include <unicode/utf8.h>
 
-#define CACHE_LIMIT_BYTES (16 * MIB)
+constexpr size_t CACHE_LIMIT_BYTES = 16 * MIB;
 
 enum { ZERO_WIDTH_SPACE = 0x200b, ZERO_WIDTH_JOINER = 0x200d, EMOJI_SELECTOR = 0xfe0f, ASCII_COUNT = 128 };
 

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 
 /* A busy-wait of a second takes 100,000 reads, and two reads in a row still look close together. */
-#define READ_COST_US 10
+constexpr int READ_COST_US = 10;
 
 /* Nanoseconds for one unit of each kind of work, near what a release build takes on one current core. */
 static const int64_t work_cost_ns[WORK_KIND_COUNT] = {

@@ -1,7 +1,6 @@
 /* tab/trace/clock.h: the one source of a tab's time, in microseconds since the clock was made. Any thread. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 enum clock_mode {

@@ -3,7 +3,7 @@
 #include <sys/prctl.h>
 
 /* About 100 MiB of JSON, which still fits one message between processes. */
-#define MAX_EVENTS 600000
+constexpr int MAX_EVENTS = 600000;
 
 struct trace *trace_new(struct clock *clock)
 {

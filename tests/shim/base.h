@@ -1,6 +1,5 @@
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 unsigned shim_atom_intern(const char *text, bool lower);

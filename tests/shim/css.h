@@ -1,6 +1,5 @@
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* A parsed document with a style engine, on an 800x600 screen. Returned text lasts until the next call. */

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Makes `steps` random changes to two documents. Gives the first invariant that broke, or NULL. */

@@ -1,7 +1,6 @@
 /* tests/shim/ipc.h: JSON, frames and channels, in plain values. Strings that are returned are for free(). */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 bool shim_json_is_valid(const char *text, size_t length);

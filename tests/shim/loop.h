@@ -1,6 +1,5 @@
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* A loop that logs what it runs, and stops when it is idle. A NULL schedule means no chooser. */

@@ -1,8 +1,6 @@
 /* tests/shim/sandbox.h: tries one thing in a child process, inside a tab's sandbox or outside it. */
 #pragma once
 
-#include <stdbool.h>
-
 enum shim_deed {
     SHIM_READ_FILE,
     SHIM_LIST_FOLDER,

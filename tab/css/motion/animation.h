@@ -5,7 +5,7 @@
 
 #include "tab/css/block.h"
 
-#define CSS_FRAME_MS 17 /* at 60 Hz, rounded up */
+constexpr int CSS_FRAME_MS = 17; /* at 60 Hz, rounded up */
 
 enum css_animation_kind { CSS_BY_TRANSITION, CSS_BY_KEYFRAMES, CSS_BY_SCRIPT }; /* later ones are applied on top */
 enum css_phase { CSS_PHASE_IDLE, CSS_PHASE_BEFORE, CSS_PHASE_ACTIVE, CSS_PHASE_AFTER };

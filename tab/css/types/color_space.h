@@ -1,8 +1,6 @@
 /* tab/css/types/color_space.h: colours at full precision, in any of the spaces that CSS names. */
 #pragma once
 
-#include <stdbool.h>
-
 enum color_space {
     /* In the order of COLOR_SPACE_NAMES. */
     SPACE_SRGB,

@@ -3,8 +3,8 @@
 
 #include <float.h>
 
-#define MEDIUM_PX 16.0F
-#define LARGEST_FONT_PX 10000.0F
+constexpr float MEDIUM_PX = 16.0F;
+constexpr float LARGEST_FONT_PX = 10000.0F;
 
 /* Whether the size is a multiple of the parent's, and so still derives from whatever that does. */
 static bool is_parent_relative(const struct css_token *token)

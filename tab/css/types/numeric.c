@@ -6,7 +6,7 @@
 #include <math.h>
 
 /* As in Chromium, whose layout works in 26.6 fixed point. */
-#define LARGEST_LENGTH 33554428.0
+constexpr double LARGEST_LENGTH = 33554428.0;
 
 enum calc_operation { CALC_SUM, CALC_MIN, CALC_MAX };
 

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <time.h>
 
-#define FIRST_MS (-62135596800000.0) /* the year 1 */
-#define LAST_MS 8.64e15              /* the last that a Date can hold */
+constexpr double FIRST_MS = -62135596800000.0; /* the year 1 */
+constexpr double LAST_MS = 8.64e15;            /* the last that a Date can hold */
 
 enum { LAST_YEAR = 275760, MS_PER_MINUTE = 60000, MS_PER_HOUR = 3600000 };
 

@@ -156,7 +156,7 @@ static bool start_content(struct tree_builder *builder, struct html_token *token
         return true;
     case ATOM_image:
         token->name = ATOM_img;
-        G_GNUC_FALLTHROUGH;
+        [[fallthrough]];
     case ATOM_area:
     case ATOM_br:
     case ATOM_embed:
@@ -174,7 +174,7 @@ static bool start_content(struct tree_builder *builder, struct html_token *token
     case ATOM_xmp:
         close_paragraph(builder);
         formatting_reconstruct(builder);
-        G_GNUC_FALLTHROUGH;
+        [[fallthrough]];
     case ATOM_textarea:
     case ATOM_iframe:
         tree_insert_raw_text_element(builder, token);
@@ -222,7 +222,7 @@ static void start_by_name(struct tree_builder *builder, struct html_token *token
     case ATOM_rt:
         if (open_elements_in_scope(&builder->open, ATOM_ruby, SCOPE_DEFAULT))
             open_elements_pop_implied(&builder->open, token->name == ATOM_rp || token->name == ATOM_rt ? ATOM_rtc : 0);
-        G_GNUC_FALLTHROUGH;
+        [[fallthrough]];
     case ATOM_param:
     case ATOM_source:
     case ATOM_track:

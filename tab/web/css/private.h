@@ -54,11 +54,13 @@ struct list_view {
     void *owner;
 };
 
-#define LIST_VIEW_INTERFACE(name, hooks)                                                              \
-    {                                                                                                 \
-        name, .members = list_view_members, .size = sizeof(struct list_view), .mark = list_view_mark, \
-              .finalize = list_view_finalize, .properties = (hooks)                                   \
-    }
+#define LIST_VIEW_INTERFACE(name, hooks) \
+    { name,                              \
+      .members = list_view_members,      \
+      .size = sizeof(struct list_view),  \
+      .mark = list_view_mark,            \
+      .finalize = list_view_finalize,    \
+      .properties = (hooks) }
 
 extern const struct js_member list_view_members[];
 

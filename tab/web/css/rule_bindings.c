@@ -238,18 +238,9 @@ static JSValue delete_keyframe(struct js_call *call)
     return index < 0 ? JS_UNDEFINED : js_delete_rule(call->ctx, rule_of(call)->sheet, rule_of(call), (uint32_t)index);
 }
 
-#define CONSTANT(name, value)                        \
-    {                                                \
-        name, .magic = (value), .flags = JS_CONSTANT \
-    }
-#define STYLE_MEMBER                                                                                   \
-    {                                                                                                  \
-        "style", rule_get_style, forward_to_member, .args = "v", .flags = JS_CACHED, .data = "cssText" \
-    }
-#define MEDIA_MEMBER                                                                                \
-    {                                                                                               \
-        "media", get_media, forward_to_member, .args = "v", .flags = JS_CACHED, .data = "mediaText" \
-    }
+#define CONSTANT(name, value) { name, .magic = (value), .flags = JS_CONSTANT }
+#define STYLE_MEMBER { "style", rule_get_style, forward_to_member, .args = "v", .flags = JS_CACHED, .data = "cssText" }
+#define MEDIA_MEMBER { "media", get_media, forward_to_member, .args = "v", .flags = JS_CACHED, .data = "mediaText" }
 
 static const struct js_member rule_members[] = {
     { "cssText", get_text, ignore, .args = "v" },

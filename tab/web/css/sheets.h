@@ -2,8 +2,6 @@
  * JS thread, but for what says otherwise. */
 #pragma once
 
-#include <stdbool.h>
-
 struct window;
 
 /* It observes the document itself, and fires the elements' load and error events. */

@@ -28,10 +28,7 @@ static JSValue set_aria(struct js_call *call)
     return JS_UNDEFINED;
 }
 
-#define ARIA(name)                                          \
-    {                                                       \
-        name, .get = get_aria, .set = set_aria, .args = "S" \
-    }
+#define ARIA(name) { name, .get = get_aria, .set = set_aria, .args = "S" }
 
 const struct js_member aria_members[] = {
     ARIA("role"),

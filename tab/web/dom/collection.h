@@ -60,19 +60,19 @@ JSValue collection_get_name(struct js_call *call, struct str name);
 void collection_list_names(struct js_call *call, GPtrArray *names);
 
 /* A row for an attribute that is a live collection below `this`: JS_COLLECTION("rows", &rows_kind). */
-#define JS_COLLECTION(name, kind)                                     \
-    {                                                                 \
-        name, .get = collection_get, .flags = JS_CACHED, .data = kind \
-    }
+#define JS_COLLECTION(name, kind) { name, .get = collection_get, .flags = JS_CACHED, .data = kind }
 JSValue collection_get(struct js_call *call);
 
 JSValue js_static_node_list(JSContext *ctx, struct node *const *nodes, size_t count);
 
 /* A row for a DOMTokenList over an attribute. `supported` is a space-separated list for supports(), or NULL. */
-#define JS_TOKEN_LIST(name, attribute, supported)                                                                \
-    {                                                                                                            \
-        name, .get = token_list_get, .set = token_list_set, .args = "s", .magic = attribute, .flags = JS_CACHED, \
-              .data = supported                                                                                  \
-    }
+#define JS_TOKEN_LIST(name, attribute, supported) \
+    { name,                                       \
+      .get = token_list_get,                      \
+      .set = token_list_set,                      \
+      .args = "s",                                \
+      .magic = attribute,                         \
+      .flags = JS_CACHED,                         \
+      .data = supported }
 JSValue token_list_get(struct js_call *call);
 JSValue token_list_set(struct js_call *call);

@@ -103,10 +103,7 @@ static JSValue get_elements_by_name(struct js_call *call)
 static const struct collection_kind links_kind = { &html_collection_interface, .matches = match_link };
 static const struct collection_kind anchors_kind = { &html_collection_interface, .matches = match_anchor };
 
-#define ALL_OF_TAG(name, tag)                                         \
-    {                                                                 \
-        name, .get = get_all_of_tag, .magic = tag, .flags = JS_CACHED \
-    }
+#define ALL_OF_TAG(name, tag) { name, .get = get_all_of_tag, .magic = tag, .flags = JS_CACHED }
 
 const struct js_member document_html_members[] = {
     { "head", .get = get_head },

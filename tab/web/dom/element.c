@@ -88,10 +88,7 @@ static JSValue get_shadow_root(struct js_call *call)
     return js_from_node(call->ctx, root && !root->options.closed ? &root->fragment.node : NULL);
 }
 
-#define REFLECTED(name, attribute)                                                        \
-    {                                                                                     \
-        name, .get = get_reflected, .set = set_reflected, .args = "s", .magic = attribute \
-    }
+#define REFLECTED(name, attribute) { name, .get = get_reflected, .set = set_reflected, .args = "s", .magic = attribute }
 
 static const struct js_member element_members[] = {
     { "namespaceURI", .get = node_get_name_part, .magic = NAME_NAMESPACE },
@@ -134,10 +131,8 @@ static JSValue get_host(struct js_call *call)
     return js_from_node(call->ctx, node_owner(call_node(call)));
 }
 
-#define SHADOW_OPTION(name, field, names)                                                              \
-    {                                                                                                  \
-        name, .get = get_shadow_option, .magic = offsetof(struct shadow_options, field), .data = names \
-    }
+#define SHADOW_OPTION(name, field, names) \
+    { name, .get = get_shadow_option, .magic = offsetof(struct shadow_options, field), .data = names }
 
 static const struct js_member shadow_root_members[] = {
     SHADOW_OPTION("mode", closed, mode_names),

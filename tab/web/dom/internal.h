@@ -92,15 +92,10 @@ static inline struct node *view_node(const struct js_call *call)
         js_unref(runtime, replaced);        \
     } while (0)
 
-#define CONSTANT(name, value)                      \
-    {                                              \
-        name, .magic = value, .flags = JS_CONSTANT \
-    }
+#define CONSTANT(name, value) { name, .magic = value, .flags = JS_CONSTANT }
 
-#define NODE_METHOD(name, function, signature, value)                                      \
-    {                                                                                      \
-        name, .call = function, .args = signature, .type = &node_interface, .magic = value \
-    }
+#define NODE_METHOD(name, function, signature, value) \
+    { name, .call = function, .args = signature, .type = &node_interface, .magic = value }
 
 /* collection.c */
 extern const struct collection_kind child_nodes_kind;

@@ -119,10 +119,7 @@ static bool match_any(const struct collection *collection, const struct element 
 static const struct collection_kind children_kind = { &html_collection_interface, match_any, .children_only = true,
                                                       .ignores_attributes = true };
 
-#define PLACEMENT(name, placement)                                                \
-    {                                                                             \
-        name, .call = place_arguments, .magic = placement, .flags = JS_UNSCOPABLE \
-    }
+#define PLACEMENT(name, placement) { name, .call = place_arguments, .magic = placement, .flags = JS_UNSCOPABLE }
 
 const struct js_member parent_node_members[] = {
     JS_COLLECTION("children", &children_kind),

@@ -251,10 +251,7 @@ static JSValue remove_child(struct js_call *call)
     return JS_DupValue(call->ctx, call->argv[0]);
 }
 
-#define LINK(name, field)                                            \
-    {                                                                \
-        name, .get = get_link, .magic = offsetof(struct node, field) \
-    }
+#define LINK(name, field) { name, .get = get_link, .magic = offsetof(struct node, field) }
 
 static const struct js_member node_members[] = {
     CONSTANT("ELEMENT_NODE", NODE_ELEMENT),

@@ -181,7 +181,7 @@ static const struct js_member walker_members[] = {
     { 0 },
 };
 
-#define SHOW(name, type) CONSTANT("SHOW_" name, 1 << ((type)-1))
+#define SHOW(name, type) CONSTANT("SHOW_" name, 1 << ((type) - 1))
 
 static const struct js_member filter_members[] = {
     CONSTANT("FILTER_ACCEPT", FILTER_ACCEPT),

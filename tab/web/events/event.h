@@ -43,14 +43,9 @@ extern const struct js_interface event_interface, custom_event_interface, error_
  *
  *   static const struct js_member members[] = { JS_EVENT_FIELD("oldURL", 0, "s"), JS_EVENT_FIELD("newURL", 1, "s"), { 0
  * } }; const struct js_interface hash_change_event_interface = JS_EVENT_INTERFACE("HashChangeEvent", members); */
-#define JS_EVENT_FIELD(name, slot, type)                             \
-    {                                                                \
-        name, .get = js_event_get_field, .magic = slot, .data = type \
-    }
-#define JS_EVENT_INTERFACE(name, fields)                                                         \
-    {                                                                                            \
-        name, &event_interface, fields, .construct = js_event_construct, .construct_args = "a|D" \
-    }
+#define JS_EVENT_FIELD(name, slot, type) { name, .get = js_event_get_field, .magic = slot, .data = type }
+#define JS_EVENT_INTERFACE(name, fields) \
+    { name, &event_interface, fields, .construct = js_event_construct, .construct_args = "a|D" }
 JSValue js_event_get_field(struct js_call *call);
 JSValue js_event_construct(struct js_call *call);
 

@@ -27,9 +27,6 @@ void js_target_clear(JSRuntime *runtime, struct js_target *target);
 bool js_anyone_listens(struct js_scope *scope, atom type);
 
 /* A row for an event handler attribute: JS_HANDLER("onload"). Those of elements, documents and windows exist. */
-#define JS_HANDLER(name)                                                \
-    {                                                                   \
-        name, .get = js_handler_get, .set = js_handler_set, .args = "v" \
-    }
+#define JS_HANDLER(name) { name, .get = js_handler_get, .set = js_handler_set, .args = "v" }
 JSValue js_handler_get(struct js_call *call);
 JSValue js_handler_set(struct js_call *call);

@@ -102,10 +102,8 @@ GPtrArray *form_hold_elements(const struct element *form); /* its listed element
 void output_reset(struct element *output);
 
 /* A row for a live collection of the HTML elements of one name. */
-#define TAG_COLLECTION(name, tag, kind)                                                      \
-    {                                                                                        \
-        name, .get = get_tag_collection, .magic = (tag), .flags = JS_CACHED, .data = &(kind) \
-    }
+#define TAG_COLLECTION(name, tag, kind) \
+    { name, .get = get_tag_collection, .magic = (tag), .flags = JS_CACHED, .data = &(kind) }
 extern const struct collection_kind descendants_by_tag, children_by_tag;
 js_function get_tag_collection;
 

@@ -26,10 +26,7 @@ struct str reflected_keyword(const struct element *element, atom name, const str
 /* The element whose id an attribute such as `popovertarget` holds, or NULL. */
 struct element *reflected_element(const struct element *element, atom name);
 
-#define REFLECT_ROW(name, getter, setter, type, ...)                  \
-    {                                                                 \
-        name, .get = getter, .set = setter, .args = type, __VA_ARGS__ \
-    }
+#define REFLECT_ROW(name, getter, setter, type, ...) { name, .get = getter, .set = setter, .args = type, __VA_ARGS__ }
 #define STRING(name) REFLECT_ROW(name, reflect_get_string, reflect_set_string, "s", )
 #define STRING_AS(name, attribute) REFLECT_ROW(name, reflect_get_string, reflect_set_string, "s", .magic = (attribute))
 #define STRING_OR_EMPTY(name) REFLECT_ROW(name, reflect_get_string, reflect_set_string, "e", )

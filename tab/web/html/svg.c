@@ -10,10 +10,7 @@ static JSValue get_animated(struct js_call *call)
                           (JSValueConst[]){ call->this_value, attribute.value });
 }
 
-#define ANIMATED(name, maker)                                          \
-    {                                                                  \
-        name, .get = get_animated, .flags = JS_CACHED, .data = (maker) \
-    }
+#define ANIMATED(name, maker) { name, .get = get_animated, .flags = JS_CACHED, .data = (maker) }
 #define LENGTH(name) ANIMATED(name, "animatedLength")
 
 static JSValue get_owner_svg(struct js_call *call)

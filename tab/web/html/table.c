@@ -200,9 +200,7 @@ static JSValue create_body(struct js_call *call)
 
 #define ROW_MEMBERS                                                                                           \
     JS_COLLECTION("rows", &items_kind), { "insertRow", .call = insert_item, .args = "|i", .magic = ATOM_tr }, \
-    {                                                                                                         \
-        "deleteRow", .call = delete_item, .args = "i"                                                         \
-    }
+        { "deleteRow", .call = delete_item, .args = "i" }
 
 const struct js_member table_members[] = {
     { "caption", get_part, set_part, .args = "O", .type = &html_table_caption_element_interface,

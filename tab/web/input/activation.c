@@ -152,7 +152,7 @@ void activation_finish(struct node *node, struct js_event *event, struct activat
 {
     struct element *element = as_element(node);
     const struct ui_event *click_event = (const struct ui_event *)event;
-    G_GNUC_UNUSED g_autoptr(node_t) previous_radio = memo->node;
+    [[maybe_unused]] g_autoptr(node_t) previous_radio = memo->node;
     bool is_cancelled = event->flags & EVENT_CANCELED;
     if (memo->bits & IS_PREPARED)
         finish_checking(element, memo, is_cancelled);

@@ -255,18 +255,9 @@ static JSValue reinitialize(struct js_call *call)
     return JS_UNDEFINED;
 }
 
-#define NUMBER(name, index)                       \
-    {                                             \
-        name, .get = get_number, .magic = (index) \
-    }
-#define CONSTANT(name, value)                        \
-    {                                                \
-        name, .magic = (value), .flags = JS_CONSTANT \
-    }
-#define INITIALIZER(name, members)                                    \
-    {                                                                 \
-        name, .call = reinitialize, .args = "a|bb", .data = (members) \
-    }
+#define NUMBER(name, index) { name, .get = get_number, .magic = (index) }
+#define CONSTANT(name, value) { name, .magic = (value), .flags = JS_CONSTANT }
+#define INITIALIZER(name, members) { name, .call = reinitialize, .args = "a|bb", .data = (members) }
 #define MODIFIER_KEYS                                                  \
     { "altKey", .get = get_modifier, .magic = MODIFIER_ALT },          \
         { "ctrlKey", .get = get_modifier, .magic = MODIFIER_CONTROL }, \

@@ -5,7 +5,7 @@
 #include "tab/web/view/scroll.h"
 
 enum { LINE_SCROLL_PX = 40, FAR_PX = 1 << 30 };
-#define PAGE_SCROLL_SHARE 0.875
+constexpr double PAGE_SCROLL_SHARE = 0.875;
 
 /* A new reference. */
 static struct node *key_target(const struct window *window)

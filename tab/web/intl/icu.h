@@ -18,10 +18,8 @@ struct icu_handle {
 extern const struct js_interface icu_handle_interface;
 extern const struct js_member icu_number_members[], icu_date_members[], icu_text_members[], icu_locale_members[];
 
-#define ICU_FUNCTION(name, function, signature)                                  \
-    {                                                                            \
-        name, .call = function, .args = signature, .type = &icu_handle_interface \
-    }
+#define ICU_FUNCTION(name, function, signature) \
+    { name, .call = function, .args = signature, .type = &icu_handle_interface }
 
 JSValue icu_throw(JSContext *ctx, UErrorCode status);
 JSValue icu_wrap(JSContext *ctx, void *pointer, void (*close)(void *pointer), UErrorCode status);

@@ -3,8 +3,6 @@
  * Scripts read the options, as ECMA-402 words them, and call ICU through the `ICU` namespace. */
 #pragma once
 
-#include <stdbool.h>
-
 struct js_scope;
 
 extern const struct js_module web_intl_module;

@@ -357,10 +357,7 @@ static JSValue message_read(struct js_call *call)
     return js_settled(ctx, bytes_in_form(ctx, nothing, call->magic, type));
 }
 
-#define READ(name, form)                                                       \
-    {                                                                          \
-        name, .call = message_read, .magic = BODY_##form, .flags = JS_PROMISED \
-    }
+#define READ(name, form) { name, .call = message_read, .magic = BODY_##form, .flags = JS_PROMISED }
 
 const struct js_member body_members[] = {
     { "headers", .get = message_get_headers },

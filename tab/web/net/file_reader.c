@@ -138,10 +138,8 @@ static void reader_finalize(JSRuntime *runtime, void *self)
     JS_FreeValueRT(runtime, ((struct file_reader *)self)->result);
 }
 
-#define READ(name, reading, signature)                                                          \
-    {                                                                                           \
-        name, .call = reader_read, .args = signature, .type = &blob_interface, .magic = reading \
-    }
+#define READ(name, reading, signature) \
+    { name, .call = reader_read, .args = signature, .type = &blob_interface, .magic = reading }
 
 static const struct js_member reader_members[] = {
     CONSTANT(EMPTY),

@@ -44,14 +44,8 @@ static inline JSValue return_if(JSContext *ctx, void *object, bool is_ready)
 JSValue get_text_field(struct js_call *call); /* char *; NULL gives "" */
 JSValue get_int_field(struct js_call *call);
 JSValue get_bool_field(struct js_call *call);
-#define FIELD(name, kind, type, member)                                  \
-    {                                                                    \
-        name, .get = get_##kind##_field, .magic = offsetof(type, member) \
-    }
-#define CONSTANT(name)                               \
-    {                                                \
-#name, .magic = (name), .flags = JS_CONSTANT \
-    }
+#define FIELD(name, kind, type, member) { name, .get = get_##kind##_field, .magic = offsetof(type, member) }
+#define CONSTANT(name) { #name, .magic = (name), .flags = JS_CONSTANT }
 js_function construct_plain; /* for an object that starts zeroed */
 
 /* url.c, search_params.c */

@@ -216,10 +216,8 @@ static void request_finalize(JSRuntime *runtime, void *self)
     js_unref(runtime, request->signal);
 }
 
-#define CHOICE(member, names)                                                                          \
-    {                                                                                                  \
-#member, .get = request_get_choice, .magic = offsetof(struct request, member), .data = (names) \
-    }
+#define CHOICE(member, names) \
+    { #member, .get = request_get_choice, .magic = offsetof(struct request, member), .data = (names) }
 
 static const struct js_member request_members[] = {
     FIELD("method", text, struct request, method),

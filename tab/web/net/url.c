@@ -86,10 +86,7 @@ static void url_finalize(JSRuntime *runtime, void *data)
     js_unref(runtime, self->params);
 }
 
-#define PART(name, part)                                                                      \
-    {                                                                                         \
-        name, .get = url_get_part, .set = url_set_part, .args = "s", .magic = URL_PART_##part \
-    }
+#define PART(name, part) { name, .get = url_get_part, .set = url_set_part, .args = "s", .magic = URL_PART_##part }
 
 static const struct js_member url_members[] = {
     PART("href", HREF),

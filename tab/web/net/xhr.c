@@ -421,9 +421,9 @@ static JSValue make_document(JSContext *ctx, struct xhr *xhr)
 
 static JSValue response_object(JSContext *ctx, struct xhr *xhr)
 {
-    static const enum body_form forms[] = {
-        [AS_JSON] = BODY_JSON, [AS_ARRAY_BUFFER] = BODY_ARRAY_BUFFER, [AS_BLOB] = BODY_BLOB
-    };
+    static const enum body_form forms[] = { [AS_JSON] = BODY_JSON,
+                                            [AS_ARRAY_BUFFER] = BODY_ARRAY_BUFFER,
+                                            [AS_BLOB] = BODY_BLOB };
     if (xhr->state != DONE || !xhr->bytes)
         return JS_NULL;
     if (JS_IsObject(xhr->response))

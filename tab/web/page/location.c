@@ -72,10 +72,7 @@ static JSValue reload(struct js_call *call)
     return JS_UNDEFINED;
 }
 
-#define PART(name, part)                                                   \
-    {                                                                      \
-        name, .get = get_part, .set = set_part, .args = "u", .magic = part \
-    }
+#define PART(name, part) { name, .get = get_part, .set = set_part, .args = "u", .magic = part }
 
 static const struct js_member location_members[] = {
     PART("href", URL_PART_HREF),

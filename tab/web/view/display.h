@@ -1,7 +1,6 @@
 /* tab/web/view/display.h: the device that a page is shown on. The JS thread. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 struct page;

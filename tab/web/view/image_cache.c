@@ -4,7 +4,7 @@
 #include "base/limits.h"
 
 /* Images that no element shows are kept up to this size, since pages preload with `new Image()`. */
-#define UNUSED_BYTES (32 * MIB)
+constexpr size_t UNUSED_BYTES = 32 * MIB;
 
 struct image_cache {
     GHashTable *resources; /* by key: the URL, after a mark for a CORS request */

@@ -3,7 +3,7 @@
 #include "tab/web/view/image_cache.h"
 #include "tab/web/view/image_source.h"
 
-#define LAZY_DISTANCE 1250 /* Chromium's, on a fast connection */
+constexpr int LAZY_DISTANCE = 1250; /* Chromium's, on a fast connection */
 
 enum stage {
     IDLE,

@@ -53,10 +53,8 @@ struct record {
     JSValue fields[RECORD_FIELDS];
 };
 
-#define RECORD_INTERFACE(name, members)                                                              \
-    {                                                                                                \
-        name, NULL, members, sizeof(struct record), .mark = record_mark, .finalize = record_finalize \
-    }
+#define RECORD_INTERFACE(name, members) \
+    { name, NULL, members, sizeof(struct record), .mark = record_mark, .finalize = record_finalize }
 JSValue record_new(JSContext *ctx, const struct js_interface *interface, const JSValue *fields,
                    int count); /* takes them */
 JSValue record_get(struct js_call *call);

@@ -1,8 +1,6 @@
 /* tab/web/view/scroll.h: scrolling, with its events in the next frame. JS thread. Each lays out first. */
 #pragma once
 
-#include <stdbool.h>
-
 struct element;
 struct window;
 
