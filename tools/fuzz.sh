@@ -23,7 +23,6 @@ while (($#)); do
 done
 ((${#targets[@]})) || read -ra targets <<<"$known"
 
-# Clang's pointer-overflow check is off since it objects to NULL + 0, the end of an empty array. GCC's does not.
 build() {
     need_packages "${build_packages[@]}" clang-22 libclang-rt-22-dev llvm-22
     need_quickjs debug
@@ -32,7 +31,7 @@ build() {
         [[ -x $root/configure ]] || (cd "$root" && quietly autoreconf -i)
         mkdir -p "$dir"
         (cd "$dir" && quietly ../../configure --enable-debug '--with-sanitizer=address,undefined' CC=clang-22 \
-            'CFLAGS=-O1 -g1 -ffunction-sections -fsanitize=fuzzer-no-link -fno-sanitize=pointer-overflow' \
+            'CFLAGS=-O1 -g1 -ffunction-sections -fsanitize=fuzzer-no-link' \
             "PKG_CONFIG_PATH=$(quickjs_prefix debug)/lib/pkgconfig")
     fi
     quietly make -C "$dir" -j"$(nproc)" -f Makefile -f "$root/tests/fuzz/fuzz.mk" "${targets[@]/#/fuzz-}"
