@@ -148,6 +148,16 @@ function platformShape(walk, value, level) {
   return { head, items: attributes };
 }
 
+/** @param {DataView} view */
+function extentOf(view) {
+  const { buffer } = view;
+  try {
+    return { byteLength: view.byteLength, byteOffset: view.byteOffset, buffer };
+  } catch { // Its buffer has been detached, or has shrunk.
+    return { byteLength: buffer.byteLength, byteOffset: undefined, buffer };
+  }
+}
+
 /** @param {Walk} walk @param {any} value @param {number} level @returns {Shape} */
 function shapeOf(walk, value, level) {
   const kind = kindOf(value);
@@ -175,13 +185,14 @@ function shapeOf(walk, value, level) {
       return { head, items: () => [state === 0 ? '<pending>' : (state === 2 ? '<rejected> ' : '') + nested(result)] };
     }
     case 'ArrayBuffer': {
-      const bytes = value.detached ? [] : Array.from(new Uint8Array(value, 0, Math.min(value.byteLength, 50)));
+      if (value.detached) return { head, items: () => ['(detached)', '[byteLength]: 0'] };
+      const bytes = Array.from(new Uint8Array(value, 0, Math.min(value.byteLength, 50)));
       const more = value.byteLength > 50 ? ` ... ${counted(value.byteLength - 50, 'more byte')}` : '';
       const hex = bytes.map((byte) => byte.toString(16).padStart(2, '0')).join(' ');
       return { head, items: () => [`[Uint8Contents]: <${hex}${more}>`, `[byteLength]: ${value.byteLength}`] };
     }
     case 'DataView':
-      return { head, items: () => ['byteLength', 'byteOffset', 'buffer'].map((key) => `[${key}]: ${nested(value[key])}`) };
+      return { head, items: () => Object.entries(extentOf(value)).map(([key, item]) => `[${key}]: ${nested(item)}`) };
     default: return { head: head === 'Object ' ? '' : className(value) ? head : title(value, 'Object') };
   }
 }

@@ -11,12 +11,15 @@ test('values are formatted as Node formats them', async (t) => {
     class Point { constructor() { this.x = 1; this.y = { z: { deep: { deeper: 1 } } }; } }
     const loop = { name: 'loop' };
     loop.self = loop;
+    const detached = new DataView(new ArrayBuffer(2)), shrunk = new DataView(new ArrayBuffer(4, { maxByteLength: 4 }), 2, 2);
+    detached.buffer.transfer();
+    shrunk.buffer.resize(1);
     const values = [
       -0, 10n, Symbol('s'), 'plain', ['text', "it's", 'two\\nlines'], [1, , , 4], [], {}, new Point(), loop,
       Object.create(null), Object.assign(Object.create(null), { a: 1 }), new Map([['k', { v: 1 }]]), new Set([1, 2]),
       new Map(), new Date(0), /a/g, Point, class Child extends Point {}, () => {}, async function named() {}, Object(1),
       Promise.resolve(4), new Promise(() => {}), new Uint8Array(3), new ArrayBuffer(2), new WeakSet(),
-      new DataView(new ArrayBuffer(1)), { inner: new Proxy(new Proxy([1], {}), {}) },
+      new DataView(new ArrayBuffer(1)), detached, shrunk, { inner: new Proxy(new Proxy([1], {}), {}) },
       { 'a-b': 1, [Symbol('key')]: 2, get lazy() { return 1; } }, Array.from({ length: 120 }, (_, i) => i * i),
       Array.from({ length: 26 }, (_, i) => 'abc'.repeat(i % 3 + 1)), [[1, [2, [3, [4]]]]], new Proxy({ seen: 1 }, {}),
       { first: 'a'.repeat(30), second: 'b'.repeat(30), third: 'c'.repeat(30) }, Object.assign([1], { extra: true }),
