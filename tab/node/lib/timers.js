@@ -42,20 +42,18 @@ async function* beats(delay, value, { signal, ref = true } = {}) {
   }
 }
 
-/** @type {(delay: number, value?: unknown, options?: Options) => Promise<unknown>} */
-const afterDelay = (delay, value, options) =>
-  promised((resolve) => setTimeout(resolve, delay, value), clearTimeout, options);
-/** @type {(value?: unknown, options?: Options) => Promise<unknown>} */
-const afterPoll = (value, options) => promised((resolve) => setImmediate(resolve, value), clearImmediate, options);
-
 const promises = {
-  setTimeout: afterDelay,
-  setImmediate: afterPoll,
+  /** @type {(delay: number, value?: unknown, options?: Options) => Promise<unknown>} */
+  setTimeout: (delay, value, options) =>
+    promised((resolve) => setTimeout(resolve, delay, value), clearTimeout, options),
+  /** @type {(value?: unknown, options?: Options) => Promise<unknown>} */
+  setImmediate: (value, options) => promised((resolve) => setImmediate(resolve, value), clearImmediate, options),
   setInterval: beats,
   scheduler: {
-    /** @type {(delay: number, options?: Options) => Promise<unknown>} */
-    wait: (delay, options) => afterDelay(delay, undefined, options),
-    yield: () => afterPoll(),
+    /** @param {number} delay @param {Options} [options] @returns {Promise<unknown>} */
+    wait: (delay, options) => promises.setTimeout(delay, undefined, options),
+    /** @returns {Promise<unknown>} */
+    yield: () => promises.setImmediate(),
   },
 };
 
