@@ -10,7 +10,7 @@ AC_PROG_CXX
 AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#if __GNUC__ < 16 && __clang_major__ < 22
 #error too old
 #endif]])], [], [AC_MSG_ERROR([$CC is too old: install GCC 16 or later, or name it in CC])])
-dnl CSS values are unions that are compared and hashed by their bytes. Clang clears a union's spare bytes unasked.
+dnl CSS values are unions that are compared by their bytes. Clang clears a union's spare bytes unasked.
 AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#ifdef __clang__
 #error
 #endif]])], [AC_SUBST([PADDING_FLAGS], [-fzero-init-padding-bits=all])])

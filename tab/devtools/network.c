@@ -466,7 +466,7 @@ static void emulate_conditions_by_rule(struct devtools_call *call)
         devtools_fail(call, "Conditions apply to every request, so urlPattern must be empty");
         return;
     }
-    set_link(call, has_rule ? rule : JSON_ABSENT, has_rule && (says_offline(rule) || says_offline(call->params)));
+    set_link(call, rule, has_rule && (says_offline(rule) || says_offline(call->params)));
     json_open_array(call->result, "ruleIds");
     if (has_rule)
         json_put_text(call->result, NULL, "all");

@@ -105,12 +105,17 @@ GBytes *image_bytes(const struct image *image)
     return image->bytes;
 }
 
+static size_t pixel_count(struct bitmap bitmap)
+{
+    return (size_t)bitmap.width * bitmap.height;
+}
+
 static struct bitmap turn_upright(struct bitmap stored, int orientation)
 {
     bool swaps = orientation >= 5;
     bool mirrors_x = orientation == 2 || orientation == 3 || orientation >= 7;
     bool mirrors_y = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
-    uint32_t *upright = g_new(uint32_t, (size_t)stored.width *stored.height);
+    uint32_t *upright = g_new(uint32_t, pixel_count(stored));
     for (size_t y = 0; y < stored.height; y++) {
         for (size_t x = 0; x < stored.width; x++) {
             size_t u = mirrors_x ? stored.width - 1 - x : x, v = mirrors_y ? stored.height - 1 - y : y;
@@ -146,7 +151,7 @@ static struct bitmap halve(struct bitmap large)
             small.pixels[y * small.width + x] = mean_of_four(top[2 * x], top[right], bottom[2 * x], bottom[right]);
         }
     }
-    small.pixels = g_renew(uint32_t, small.pixels, (size_t)small.width *small.height);
+    small.pixels = g_renew(uint32_t, small.pixels, pixel_count(small));
     return small;
 }
 
@@ -156,7 +161,7 @@ struct bitmap image_decode(const struct image *image, int halvings)
     int done = 0;
     for (; image->format == IMAGE_JPEG && done < MIN(halvings, JPEG_MAX_HALVINGS); done++)
         bitmap = halved_size(bitmap);
-    bitmap.pixels = g_new0(uint32_t, (size_t)bitmap.width *bitmap.height);
+    bitmap.pixels = g_new0(uint32_t, pixel_count(bitmap));
     formats[image->format].decode(str_from_bytes(image->bytes), bitmap);
     for (; done < halvings; done++)
         bitmap = halve(bitmap);
