@@ -15,12 +15,21 @@ G_GNUC_PRINTF(1, 2) static char *read_proc(const char *format, ...)
     return content;
 }
 
-int64_t process_memory_kib(int pid)
+static int64_t memory_total_kib(int pid, const char *label)
 {
-    static const char label[] = "\nPss:";
     g_autofree char *totals = read_proc("/proc/%d/smaps_rollup", pid);
     const char *line = totals ? strstr(totals, label) : NULL;
     return line ? g_ascii_strtoll(line + strlen(label), NULL, 10) : 0;
+}
+
+int64_t process_memory_kib(int pid)
+{
+    return memory_total_kib(pid, "\nPss:");
+}
+
+int64_t process_anonymous_memory_kib(int pid)
+{
+    return memory_total_kib(pid, "\nPss_Anon:");
 }
 
 static void add_thread(GArray *threads, int pid, const char *id)

@@ -54,7 +54,7 @@ static bool open_tabs(struct bench *bench, GString *out, GError **error)
 {
     if (!bench_open_tab(bench, error))
         return false;
-    int64_t before_kib = total(bench, process_memory_kib);
+    int64_t before_kib = total(bench, process_anonymous_memory_kib);
     g_autoptr(GArray) times = g_array_new(false, false, sizeof(double));
     for (int i = 0; i < bench->options.tabs; i++) {
         int64_t start_us = g_get_monotonic_time();
@@ -63,7 +63,8 @@ static bool open_tabs(struct bench *bench, GString *out, GError **error)
         g_array_append_vals(times, (double[]){ elapsed_us(start_us) }, 1);
     }
     json_put_double(out, "openMs", round(bench_median(times) / 10) / 100);
-    json_put_int(out, "memoryPerTabKiB", (total(bench, process_memory_kib) - before_kib) / bench->options.tabs);
+    json_put_int(out, "memoryPerTabKiB",
+                 (total(bench, process_anonymous_memory_kib) - before_kib) / bench->options.tabs);
     return true;
 }
 
