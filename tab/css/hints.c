@@ -2,6 +2,7 @@
  * attributes. Those that a selector can express are in user_agent.css. */
 #include "tab/css/cascade.h"
 #include "tab/css/selector_tree.h"
+#include "tab/dom/document.h"
 
 #include <math.h>
 
@@ -315,10 +316,20 @@ static void write_cell_hints(GString *out, const struct element *cell)
         g_string_append(out, "border:1px inset;border-color:inherit;");
 }
 
+/* Missing: `alink`. No link counts as visited, so `vlink` never applies. */
+static void write_link_hint(GString *out, const struct element *link)
+{
+    const struct element *body = document_body(link->node.document);
+    if (body)
+        write_color(out, "color", element_attr(body, ATOM_link));
+}
+
 void css_write_hints(GString *out, const struct element *element)
 {
     if (element->ns == ATOM_NS_HTML && (element->name == ATOM_td || element->name == ATOM_th))
         write_cell_hints(out, element);
+    if (element_is_html(element, ATOM_a) && element_has_attr(element, ATOM_href))
+        write_link_hint(out, element);
     if (element_is_html(element, ATOM_noscript) && element->node.document->scripting_enabled)
         g_string_append(out, "display:none!important;");
     for (size_t i = 0; i < element->attribute_count; i++) {

@@ -260,7 +260,7 @@ static unsigned effects_of_attribute(struct css_engine *engine, const struct att
 {
     const struct element *element = change->element;
     atom name = change->name;
-    if (name == ATOM_part || name == ATOM_exportparts ||
+    if (name == ATOM_part || name == ATOM_exportparts || (element->name == ATOM_body && name == ATOM_link) ||
         (element->name == ATOM_table && (name == ATOM_cellpadding || name == ATOM_border || name == ATOM_rules)))
         return CSS_EFFECT_SUBTREE;
     css_write_hint(g_string_truncate(engine->hints, 0), element, name, change->value);

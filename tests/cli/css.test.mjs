@@ -87,3 +87,17 @@ test('an endless animation moves, and yet lets the page go idle', async (t) => {
   assert.equal(value, 'true');
   assert.equal(stderr, '');
 });
+
+// Chromium keeps the old colour, so this can't be a console case.
+test('links follow a change of the body\'s link attribute', async (t) => {
+  const cwd = scratchDir(t, { 'page.html': `<body link=green><a href=#>Link</a><script>
+    const show = () => console.log(getComputedStyle(document.links[0]).color);
+    show();
+    document.body.setAttribute('link', 'red');
+    show();
+    document.body.removeAttribute('link');
+    show();
+  </script>` });
+  const { stdout } = await run(tabloop, ['run', 'page.html'], { cwd });
+  assert.equal(stdout, 'rgb(0, 128, 0)\nrgb(255, 0, 0)\nrgb(0, 0, 238)\n');
+});
